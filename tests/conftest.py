@@ -1,10 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import matplotlib
 import matplotlib.pyplot as plt
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
 matplotlib.use("Agg")
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -18,6 +20,37 @@ def reference():
     if not folder:
         pytest.skip("set PLAINSCORE_REFERENCE to the folder of third-party reference tables")
     return Path(folder)
+
+
+# Not for the whole session: while Playwright runs, no other test can start an event loop.
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    chromium = next(filter(None, map(shutil.which, names)), None)
+    if not chromium:
+        pytest.skip("the browser tests need chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def watch():
+    """Starts a list of a page's errors, dialogs, and requests that leave ``home``."""
+
+    def start(page, home):
+        faults = []
+
+        def block(route):
+            faults.append(f"outside request: {route.request.url}")
+            route.abort()
+
+        page.route(lambda url: not url.startswith((home, "data:", "blob:")), block)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        return faults
+
+    return start
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,6 @@
 """The habits that the book's reference promises, in every family."""
 
+import doctest
 import inspect
 import re
 from dataclasses import fields, is_dataclass
@@ -11,6 +12,7 @@ import plainscore as ps
 from plainscore.bundled import BOOK
 from plainscore.papers.cao import CaseStudy
 from plainscore.questionnaire.sample import Sample
+from plainscore.questionnaire.saving import Model
 from plainscore.results import Result
 
 PAGES = "".join(page.read_text(encoding="utf-8") for page in BOOK.glob("reference/api/*.md"))
@@ -21,12 +23,24 @@ PUBLIC = {
     for name in module.__all__
     if name != "datasets"
 }
-RESULTS = [kind for kind in Result.__subclasses__() if kind.__module__.startswith("plainscore")]
+RESULTS = [
+    kind
+    for kind in [*Result.__subclasses__(), *Model.__subclasses__()]
+    if kind.__module__.startswith("plainscore") and kind is not Model
+]
 
 
 def test_every_public_name_is_on_a_reference_page():
     assert PUBLIC.keys() - DOCUMENTED == set()
     assert {kind.__name__ for kind in RESULTS} <= {name.rpartition(".")[2] for name in DOCUMENTED}
+
+
+@pytest.mark.parametrize("name", [n for n in ps.__all__ if n != "datasets" and "Error" not in n])
+def test_every_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = doctest.DocTestFinder(recurse=False).find(getattr(ps, name), name, globs={})
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert tried and not failed
 
 
 def test_seeds_default_to_zero_and_no_class_is_positive_unless_named():

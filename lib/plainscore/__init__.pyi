@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from .errors import InputError as InputError
 from .evaluation.comparison import compare_auc as compare_auc
+from .evaluation.confusion import confusion as confusion
 from .evaluation.curve import roc as roc
 from .evaluation.forecast import probit_forecast as probit_forecast
 from .evaluation.meta_analysis import summary_roc as summary_roc
@@ -14,22 +15,26 @@ from .fuzzy.regression import crisp_models as crisp_models
 from .fuzzy.regression import fuzzy_regression as fuzzy_regression
 from .fuzzy.times import time_shapes as time_shapes
 from .fuzzy.times import trim_times as trim_times
+from .loading import load as load
 from .plots.style import use_style as use_style
 from .publish.exercises import check as check
 from .publish.explorer import explore as explore
+from .questionnaire.codebook import Codebook as Codebook
+from .questionnaire.proposal import propose_codebook as propose_codebook
 from .questionnaire.reading import read_table as read_table
 from .questionnaire.reliability import cronbach_alpha as cronbach_alpha
 from .questionnaire.sample import code_answers as code_answers
 from .questionnaire.scales import scale_score as scale_score
 from .questionnaire.sdq import score_sdq as score_sdq
+from .reports.forms import write_calculator as write_calculator
 from .rough.classifier import RoughClassifier as RoughClassifier
-from .rough.confusion import confusion as confusion
 from .rough.cuts import BooleanDiscretizer as BooleanDiscretizer
 from .rough.decomposition import decompose as decompose
 from .rough.table import DecisionTable as DecisionTable
 from .scores.best_sum import BestSumScore as BestSumScore
 from .scores.item_table import item_table as item_table
 from .scores.point_score import PointScore as PointScore
+from .scores.scorecard import Scorecard as Scorecard
 from .scores.study import cost_of_simplicity as cost_of_simplicity
 
 __version__: str

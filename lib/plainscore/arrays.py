@@ -1,5 +1,6 @@
 """The names of array types, for annotations."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -8,3 +9,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
+Codes = NDArray[np.intp]
+# A table by column. Numbers are floats and words are objects, and a gap is NaN in both.
+Columns = dict[Hashable, Array]

@@ -7,18 +7,22 @@ from typing import Any
 
 import pandas as pd
 
+from plainscore.wording import figure
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Summary:
     """A result in words, for a terminal or a notebook. Only the display is rounded.
 
-    ``sequel`` is a further sentence and table, shown before the notes.
+    ``sequel`` is a further sentence and table, shown before the notes. ``slopes`` says that the
+    table's numbers are in users' units, so that a tiny one may matter and must keep its digits.
     """
 
     headline: str
     table: pd.DataFrame | None = None
     notes: tuple[str, ...] = ()
     sequel: "Summary | None" = None
+    slopes: bool = False
 
     def __repr__(self) -> str:
         table = [] if self.table is None else [self.table.to_string(**self._table_format())]
@@ -40,7 +44,8 @@ class Summary:
         assert self.table is not None
         index = self.table.index
         only_counts_rows = isinstance(index, pd.RangeIndex) and index.name is None
-        return {"float_format": "{:.3f}".format, "na_rep": "–", "index": not only_counts_rows}
+        shown = figure if self.slopes else "{:.3f}".format
+        return {"float_format": shown, "na_rep": "–", "index": not only_counts_rows}
 
 
 class Result(ABC):

@@ -9,7 +9,9 @@ def listed(values: Iterable[object], most: int = 6) -> str:
     names = [repr(str(value)) if isinstance(value, str) else str(value) for value in values]
     if len(names) > most:
         names[most:] = [f"{len(names) - most} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -20,3 +22,19 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
 def interval_words(low: float, high: float) -> str:
     """An interval for a sentence. Its ends are NaN where there is none."""
     return "no interval" if math.isnan(low) else f"95% interval {low:.3f} to {high:.3f}"
+
+
+def percent(share: float) -> str:
+    """A share for display. Only a true 0 or 1 is shown as one."""
+    if math.isnan(share):
+        return "–"
+    if 0 < share < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+def figure(value: float, places: int = 3) -> str:
+    """A number to so many decimals, or to more where those would show under two of its digits."""
+    if not math.isfinite(value) or abs(value) >= 10 ** (1 - places) or abs(value) < 1e-12:
+        return f"{value:z.{places}f}"
+    return f"{value:#.2g}"

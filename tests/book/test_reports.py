@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import plainscore as ps
-from plainscore.publish.reports.ratings import RatingsReport
-from plainscore.publish.reports.report import Run
-from plainscore.publish.reports.rules import RulesReport
-from plainscore.publish.reports.score import ScoreReport
+from plainscore.reports.ratings import RatingsReport
+from plainscore.reports.report import Run
+from plainscore.reports.rules import RulesReport
+from plainscore.reports.score import ScoreReport
 
 pytestmark = pytest.mark.xdist_group("reports")
 
@@ -37,8 +37,7 @@ def table():
     table[PREDICTOR] = (40 + 5 * trait + rng.normal(size=200)).round(5)
     table["id"] = [f"person{7001 + at}" for at in range(200)]
     table.iloc[3, 1] = table.iloc[4, 4] = table.iloc[4, 5] = None
-    table.attrs["questions"] = dict.fromkeys(ITEMS, QUESTION)
-    return table
+    return ps.datasets.Dataset(table, None, "", dict.fromkeys(ITEMS, QUESTION)).to_frame()
 
 
 @pytest.fixture(scope="module", params=SECTIONS)
@@ -124,8 +123,8 @@ def test_a_refined_score_multiplies_a_reversed_measurement(monkeypatch):
     monkeypatch.setattr(ScoreReport, "explorer", lambda _: "")  # Its frames are slow to draw.
     x = np.random.default_rng(2).normal(20 - np.arange(200) % 2, 1)
     report = one_item_report(x, reverse="x")
-    (line,) = report.form
-    assert (report.best.digits, line.choices) == ("refined", [])
+    (line,), (item,) = report.card.lines, report.card.codebook
+    assert (report.best.digits, line.points) == ("refined", {})
     totals = report.best.score.total(report.sample.items)
-    np.testing.assert_allclose((line.mirror - x) * line.factor, totals)
-    assert "First take the value from" in report.to_html()
+    np.testing.assert_allclose((item.mirror - x) * line.step, totals, atol=1e-9)
+    assert f"({item.mirror:.10f}".rstrip("0") + " − <input" in report.to_html()

@@ -35,7 +35,7 @@ def test_score_gives_the_librarys_study_of_the_clean_table(run):
         clean.loc[:, "q1":"q6"], clean["diagnosis"], resamples=5, random_state=3
     )
     pd.testing.assert_frame_equal(pd.DataFrame(result["study"]), study.to_frame())
-    questions = ps.read_table(export).attrs["questions"]
+    questions = ps.read_table(export).codebook.questions
     assert result["card"]
     assert all(row["question"] == questions[row["item"]] for row in result["card"])
 

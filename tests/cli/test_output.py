@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from plainscore.cli import main
-from plainscore.publish.reports.rules import RulesReport
+from plainscore.reports.rules import RulesReport
 
 EARLIER = "<!DOCTYPE html><p>An earlier report"
 

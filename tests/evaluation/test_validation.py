@@ -13,8 +13,8 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
 
 import plainscore as ps
-from plainscore.evaluation.concordance import weighted_aucs
-from plainscore.evaluation.resampling import Resampling
+from plainscore.evaluation.splits import Splits
+from plainscore.evaluation.trials import weighted_aucs
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_matches_a_plain_loop_and_cross_val_score(sample):
     assert (check.apparent, check.corrected) == pytest.approx((apparent, apparent - np.mean(gaps)))
     folds = [
         cross_val_score(BernoulliNB(), X, y, cv=PredefinedSplit(fold_of), scoring="roc_auc")
-        for fold_of in Resampling.plan(y == 1, 1, 0).fold_of
+        for fold_of in Splits.draw(y == 1, 1, 0).fold_of
     ]
     assert np.shape(folds) == (5, 10) and check.expected == pytest.approx(np.mean(folds))
     assert check.interval[0] < check.expected < check.interval[1]

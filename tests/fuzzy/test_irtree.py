@@ -195,9 +195,7 @@ def test_it_works_in_pipelines_and_searches(twin):
 OUR_WORDS = "the input is refused, but not in scikit-learn's words"
 EXPECTED_FAILURES = {
     "check_positive_only_tag_during_fit": "its values are fractions, and ratings are not",
-    "check_complex_data": OUR_WORDS,
     "check_dtype_object": OUR_WORDS,
-    "check_estimators_empty_data_messages": OUR_WORDS,
     "check_fit2d_1sample": OUR_WORDS,
     "check_fit2d_1feature": OUR_WORDS,
 }

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from plainscore import InputError, read_table
-from plainscore.questionnaire import files
+from plainscore.files import formats
 
 EXPORTS = Path(__file__).parent / "exports"
 TEXT = (EXPORTS / "clean.csv").read_text(encoding="utf-8")
@@ -63,7 +63,7 @@ def test_every_export_reads_as_the_clean_file(name):
 
 @pytest.mark.parametrize("name", [name for name in CODES if name.startswith(("qual", "spss"))])
 def test_question_texts_are_kept(name):
-    questions = read_table(EXPORTS / name).attrs["questions"]
+    questions = read_table(EXPORTS / name).codebook.questions
     assert questions["q4"] == 'Has anyone said you drink "too much"?'
 
 
@@ -122,7 +122,7 @@ def test_a_lone_western_letter_is_not_read_as_another_alphabet(read, words):
 @pytest.mark.parametrize(("words", "encoding"), [("Не знаю", "cp1251"), ("Często", "cp1250")])
 def test_another_code_page_gets_a_note_and_reads_once_named(read, words, encoding):
     data = ("a,b\n" + f"{words},1\n" * 9).encode(encoding)
-    assert "If letters look wrong, set encoding=" in read(data).attrs["notes"][0]
+    assert "If letters look wrong, set encoding=" in read(data).codebook.notes[0]
     assert read(data, encoding=encoding)["a"][0] == words
 
 
@@ -275,14 +275,14 @@ def test_value_labels_say_which_code_is_yes(tmp_path, write):
     write(frame, path, column_labels=["Do you smoke?", None], variable_value_labels=labels)
     table = read_table(path, missing="refused")
     assert table["smokes"].fillna(-1).tolist() == [1, 0, -1, -1]
-    assert table.attrs["questions"] == {"smokes": "Do you smoke?"}
-    assert table.attrs["labels"]["mood"] == {1: "Low", 3: "High"}
+    assert table.codebook.questions == {"smokes": "Do you smoke?"}
+    assert table.codebook["mood"].labels == {1: "Low", 3: "High"}
 
 
 def test_a_large_file_is_refused_unread(tmp_path):
     path = tmp_path / "large.csv"
     with path.open("wb") as file:
-        file.truncate(files.MOST_BYTES + 1)
+        file.truncate(formats.MOST_BYTES + 1)
     with pytest.raises(InputError, match="over the limit of 200 MB"):
         read_table(path)
 
@@ -290,7 +290,7 @@ def test_a_large_file_is_refused_unread(tmp_path):
 def test_a_workbook_is_measured_unpacked(read, monkeypatch):
     data = workbook(a=[["a", "b"], *[[1, 0]] * 2000])
     unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-    monkeypatch.setattr(files, "MOST_BYTES", (len(data) + unpacked) // 2)
+    monkeypatch.setattr(formats, "MOST_BYTES", (len(data) + unpacked) // 2)
     with pytest.raises(InputError, match="unpacks to over the limit"):
         read(data)
 

@@ -7,7 +7,7 @@ import pyreadstat
 import pytest
 
 from plainscore import InputError, code_answers, read_table
-from plainscore.questionnaire.options import shell_spelling
+from plainscore.options import shell_spelling
 from plainscore.questionnaire.selection import select, shorthand
 
 EXPORTS = Path(__file__).parent / "exports"

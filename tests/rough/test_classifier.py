@@ -116,13 +116,16 @@ def test_later_tables_are_read_by_name(ages):
     assert model.score(X[["town", "age"]].assign(more=1), y) == 1 == model.score(X.to_numpy(), y)
     for row in ({"town": "new", "age": 17.5}, [17, "u"], X[:1]):
         assert model.explain(row).prediction == "child"
-    for table, message in [
-        (X[["age"]], "lacks 'town'"),
-        (X.astype(str), "'age' held numbers"),
-        (X.assign(town=1), "'town' held text"),
+    assert model.score(X[["age"]], y) == 1 == model.score(X.astype(str), y)
+    by_town = ps.RoughClassifier().fit(X, X["town"].map({"u": 1, "v": 0, "w": 0}).to_numpy())
+    for fitted, table, message in [
+        (model, X[["town"]], "needs 'age'"),
+        (model, X.assign(age="old"), "age is 'old', which is not a number"),
+        (by_town, X.assign(town=1), "town is 1, which is not among"),
+        (by_town, X.assign(town="elsewhere"), "town is 'elsewhere'"),
     ]:
         with pytest.raises(ps.InputError, match=message):
-            model.predict(table)
+            fitted.predict(table)
     with pytest.raises(ps.InputError, match="one row"):
         model.explain(X)
 
@@ -133,17 +136,16 @@ def test_a_column_of_numbers_and_words_takes_either_later():
     assert [model.explain({"a": value}).prediction for value in (1, 2, "refused")] == list("xyz")
 
 
-def test_truth_values_written_as_text_are_refused():
+def test_truth_values_may_be_written_as_text():
     X, y = pd.DataFrame({"a": [True, False] * 10}), list("xy") * 10
     for before, later in [(X, X.astype(str)), (X.astype(str), X)]:
-        with pytest.raises(ps.InputError, match="'a' held"):
-            ps.RoughClassifier().fit(before, y).predict(later)
+        assert ps.RoughClassifier().fit(before, y).predict(later).tolist() == y
 
 
 @pytest.mark.parametrize("step", [7, 1.0])
 def test_rules_on_a_possible_identifier_carry_a_note(ages, step):
-    X, y = ages[0].assign(record=np.arange(60) * step), ages[1]
-    assert "Rules use 'record'" in ps.RoughClassifier().fit(X, np.sort(y)).notes_[0]
+    X, y = ages[0].assign(serial=np.arange(60) * step), ages[1]
+    assert "uses 'serial'" in ps.RoughClassifier().fit(X, np.sort(y)).notes_[0]
     assert not ps.RoughClassifier().fit(X, y).notes_
 
 
@@ -173,7 +175,8 @@ def test_rules_for_one_class_do_not_claim_everyone():
     X = pd.DataFrame({"a": ["u"] * 30 + [f"v{row}" for row in range(10)]})
     model = ps.RoughClassifier().fit(X, [1] * 30 + [0] * 10)
     assert sentences(model) == ["If a = u, then class is 1", "Otherwise, class is 0"]
-    assert model.explain({"a": "new"}).prediction == 0
+    with pytest.warns(UserWarning, match="'new', which the model never saw"):
+        assert model.explain({"a": "new"}).prediction == 0
 
 
 def test_an_unfinished_search_is_reported(monkeypatch):

@@ -48,6 +48,7 @@ def distances(X, rules):
     )
 
 
+@pytest.mark.filterwarnings("ignore:'ward' holds 'west'")
 @pytest.mark.parametrize("method", METHODS)
 @settings(max_examples=8)
 @given(seeds, st.sampled_from([None, 2, 5]))

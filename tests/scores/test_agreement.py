@@ -7,6 +7,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit
 
 import plainscore as ps
+from plainscore.scores.batched.batch import Batch
+from plainscore.scores.batched.design import Design
+from plainscore.scores.logistic import fit_logistic
 
 
 def vector(score):
@@ -118,3 +121,15 @@ def test_item_table_of_graded_constant_and_separating_items():
     assert len(result.notes) == 2
     with pytest.raises(ps.InputError, match="Q9"):
         ps.item_table(X, y, cutoff={"Q9": 1})
+
+
+@pytest.mark.parametrize("method", ["mle", "lasso", "ridge"])
+@pytest.mark.parametrize("seed", range(5))
+def test_the_batched_engine_agrees_with_the_plain_fit(method, seed):
+    X, y = ps.datasets.population(12, categories=3, correlation=0.5).sample(120, seed)
+    X, y = X.to_numpy(float), y.to_numpy(bool)
+    samples = np.random.default_rng(seed).integers(120, size=(3, 120))
+    (fits,) = Batch(Design(X, y), list(samples), 10, 0).fit(method, [0.02])
+    for rows, intercept, coef in zip(samples, fits.intercept, fits.coef, strict=True):
+        plain = fit_logistic(X[rows], y[rows], **({} if method == "mle" else {method: 0.02}))
+        assert np.r_[intercept, coef] == pytest.approx(np.r_[plain], abs=1e-6)

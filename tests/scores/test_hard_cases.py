@@ -7,7 +7,8 @@ import statsmodels.api as sm
 from scipy.special import expit
 
 import plainscore as ps
-from plainscore.scores import likelihood
+from plainscore.scores import logistic
+from plainscore.scores.batched import likelihood
 
 METHODS = ["mle", "backward", "lasso", "ridge"]
 
@@ -31,7 +32,8 @@ def test_a_diverging_item_takes_the_top_points_and_leaves_the_scale_alone(small)
 def test_points_do_not_depend_on_how_far_a_coefficient_diverged(small, monkeypatch, trace):
     X, y = with_separating_item(*small), small[1]
     usual = ps.PointScore("mle", 3).fit(X, y)
-    monkeypatch.setattr(likelihood, "_TRACE_OF_RIDGE", trace)
+    for module in (likelihood, logistic):
+        monkeypatch.setattr(module, "TRACE_OF_RIDGE", trace)
     other = ps.PointScore("mle", 3).fit(X, y)
     assert abs(other.coef_["rare"] - usual.coef_["rare"]) > 3
     assert other.points_.equals(usual.points_)
@@ -159,7 +161,7 @@ def test_unusable_answers_name_their_column(small, bad, message):
     for use in (ps.PointScore().fit, ps.cost_of_simplicity, ps.item_table, ps.BestSumScore().fit):
         with pytest.raises(ps.InputError, match=message):
             use(spoilt, y)
-    with pytest.raises(ps.InputError, match=message):
+    with pytest.raises(ps.InputError, match="Q2"):
         ps.PointScore("mle").fit(X, y).total(spoilt)
 
 

@@ -12,9 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import plainscore as ps
-from plainscore.scores.bands import Bands
-from plainscore.scores.cholesky import solve_free
-from plainscore.scores.digits import to_points
+from plainscore.scores.batched.newton import solve_free
+from plainscore.scores.rounding import Bands, to_points
 
 coefficients = st.lists(st.floats(-1e3, 1e3, allow_subnormal=False), min_size=1, max_size=8)
 
@@ -57,7 +56,7 @@ def test_side_by_side_solver_matches_lapack():
 
 def test_a_table_too_large_for_stored_products_gets_the_same_fit(small, monkeypatch):
     usual = ps.PointScore().fit(*small).coef_
-    monkeypatch.setattr("plainscore.scores.design._MOST_PRODUCTS", 0)
+    monkeypatch.setattr("plainscore.scores.batched.design._MOST_PRODUCTS", 0)
     assert list(ps.PointScore().fit(*small).coef_) == pytest.approx(list(usual))
 
 
@@ -97,8 +96,6 @@ def test_works_in_scikit_learns_tools(small):
 
 EXPECTED_FAILURES = {
     "check_classifiers_classes": "labels such as 'one' and 'two' do not say which is the case",
-    "check_supervised_y_2d": "an outcome that is not one column is refused, not flattened",
-    "check_classifiers_regression_target": "refused, in our own words",
     "check_classifier_not_supporting_multiclass": "refused, in our own words",
 }
 CANNOT_SUBTRACT = {"check_classifiers_train": "its blobs part only if one column is subtracted"}

@@ -57,7 +57,7 @@ def test_batches_equal_refitting_everything_sample_by_sample(study, aged, method
 
 def test_sliders_give_what_a_fresh_study_would_and_refit_nothing(study, aged, monkeypatch):
     fresh = ps.cost_of_simplicity(*aged, resamples=20, penalty="10%")
-    monkeypatch.setattr("plainscore.scores.recipes.Batch.fit", None)
+    monkeypatch.setattr("plainscore.scores.batched.batch.Batch.fit", None)
     moved = study.at(resamples=20, penalty="10%")
     pd.testing.assert_frame_equal(moved.to_frame(), fresh.to_frame())
     assert repr(moved) == repr(fresh) != repr(study)
@@ -100,7 +100,7 @@ def test_held_out_tables_match_a_plain_loop(small):
     X, y = small
     study = ps.cost_of_simplicity(X, y, methods=["mle"], resamples=2, tolerance=0.5)
     advice, risks = study.recommendation, np.empty((5, len(X)))
-    for risk, fold_of in zip(risks, study.plan.fold_of, strict=True):
+    for risk, fold_of in zip(risks, study.splits.fold_of, strict=True):
         for unseen in fold_of == np.arange(10)[:, None]:
             fitted = clone(advice.score).fit(X[~unseen], y[~unseen])
             risk[unseen] = fitted.predict_proba(X[unseen])[:, 1]

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from plainscore.cli.analyses import ratings, rules, score
+from plainscore.cli.models import apply, calculator, codebook
 from plainscore.errors import InputError
-from plainscore.questionnaire.options import shell_spelling
+from plainscore.options import shell_spelling
 from plainscore.wording import counted
 
 
@@ -24,7 +25,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, rules, ratings],
+    commands=[codebook, score, rules, ratings, apply, calculator],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="plainscore")

@@ -1,7 +1,7 @@
 """The three commands that go from a file to a result."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,15 +9,15 @@ import click
 from click.core import ParameterSource
 
 from plainscore.cli import options
-from plainscore.cli.output import check_target, replace_file, show
+from plainscore.cli.output import show
 from plainscore.errors import InputError
-from plainscore.questionnaire.options import each, option, quoted
+from plainscore.files.writing import PAGE
+from plainscore.options import each, option, quoted
 
 if TYPE_CHECKING:
-    from plainscore.publish.reports.report import Report, Run
     from plainscore.questionnaire.sample import Sample
+    from plainscore.reports.report import Report, Run
 
-MOST_ROWS = 100_000
 _LARGE_FILE = 500_000
 _READING = (
     "missing",
@@ -30,7 +30,7 @@ _READING = (
     "separator",
     "encoding",
 )
-_NOT_REPEATED = ("file", "as_json", "html", "jobs")
+_NOT_REPEATED = ("file", "as_json", "html", "jobs", "save")
 
 
 @click.command(epilog=options.EPILOG)
@@ -59,6 +59,7 @@ _NOT_REPEATED = ("file", "as_json", "html", "jobs")
     help="State risks for this share of cases, such as 0.05.",
 )
 @options.reading_and_output
+@options.save
 @options.jobs
 @click.option("--example", is_flag=True, help="Use 233 simulated men in place of FILE.")
 def score(
@@ -80,7 +81,7 @@ def score(
         source = "the simulated twin of Rousson et al.'s sample"
 
     def analyse(sample: "Sample", run: "Run") -> "Report":
-        from plainscore.publish.reports.score import ScoreReport
+        from plainscore.reports.score import ScoreReport
 
         return ScoreReport(sample, run, resamples, tolerance, prevalence)
 
@@ -100,6 +101,7 @@ def score(
     show_default=True,
 )
 @options.reading_and_output
+@options.save
 @options.jobs
 def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
     """Find a few if-then rules, and test them.
@@ -110,7 +112,7 @@ def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
     """
 
     def analyse(sample: "Sample", run: "Run") -> "Report":
-        from plainscore.publish.reports.rules import RulesReport
+        from plainscore.reports.rules import RulesReport
 
         return RulesReport(sample, run, min_support, max_rules)
 
@@ -141,7 +143,7 @@ def ratings(tree: str, one_trait: bool, **given: Any) -> None:
     """
 
     def analyse(sample: "Sample", run: "Run") -> "Report":
-        from plainscore.publish.reports.ratings import RatingsReport
+        from plainscore.reports.ratings import RatingsReport
 
         return RatingsReport(sample, run, tree, one_trait)
 
@@ -156,48 +158,74 @@ def _run(
     as_json: bool,
     html: Path | None,
     jobs: int | None = None,
+    save: Path | None = None,
     source: str | None = None,
     **given: Any,
 ) -> None:
     """Read, code, analyse, and only then write. Whatever can be refused is refused early."""
     if use != "ratings" and given["outcome"] is None:
         raise click.UsageError("Name the column to predict with --outcome.")
+    inputs = [file, *filter(None, [given["codebook"]])]
     if html is not None:
-        check_target(html, file)
+        PAGE.check(html, inputs)
+    if save is not None:
+        from plainscore.questionnaire.saving import MODEL
+
+        MODEL.check(save, inputs)
+        if html is not None and html.resolve() == save.resolve():
+            raise InputError("--save and --html name the same file. Give each its own.")
     # Figures go into a page, so no window may open.
     os.environ["MPLBACKEND"] = "agg"
+    from plainscore.questionnaire.proposal import UnsettledError
     from plainscore.questionnaire.reading import read_table
     from plainscore.questionnaire.sample import code_answers
 
     reading = {name: given.pop(name) for name in _READING}
     coding = {name: value for name, value in given.items() if value != ()}
     _refuse_wide(file, reading, coding)
-    table = read_table(file, keep_lines=True, most_rows=MOST_ROWS, **reading)
-    sample = code_answers(table, use, **coding)
+    table = read_table(file, keep_lines=True, most_rows=options.MOST_ROWS, **reading)
+    try:
+        sample = code_answers(table, use, **coding)
+    except UnsettledError as error:
+        if coding["codebook"] is not None:
+            raise
+        proposing = [
+            "plainscore codebook",
+            quoted(str(file)),
+            *_typed(_READING),
+            "--out codebook.csv",
+        ]
+        raise InputError(
+            f"{error}\nOr settle it all in a spreadsheet. This proposes a codebook, to correct and "
+            f"then give to --codebook:\n  {' '.join(proposing)}"
+        ) from error
 
-    from plainscore.publish.reports.report import Run
+    from plainscore.reports.report import Run
 
     name = click.format_filename(file, shorten=True)
     report = analyse(
         sample, Run(source or name, _command(use, None if source else name), seed, jobs)
     )
     if html is not None:
-        replace_file(html, report.to_html())
+        PAGE.write(html, report.to_html())
+    if save is not None:
+        report.model.save(save)
     if as_json:
         click.echo(report.to_json())
     else:
         show(report.summaries())
     if html is not None:
         click.echo(f"\nThe report is in {click.format_filename(html)}", err=True)
+    if save is not None:
+        click.echo(f"The model is in {click.format_filename(save)}", err=True)
 
 
 def _refuse_wide(file: Path, reading: dict[str, Any], coding: dict[str, Any]) -> None:
     """Count the items in a large file's first rows, so that too many are refused at once."""
-    from plainscore.questionnaire.items import require_few
     from plainscore.questionnaire.reading import column_names
-    from plainscore.questionnaire.selection import select_roles
+    from plainscore.questionnaire.selection import require_few, select_roles
 
-    if not file.is_file() or file.stat().st_size < _LARGE_FILE:
+    if coding["codebook"] or not file.is_file() or file.stat().st_size < _LARGE_FILE:
         return
     wanted = (coding.get(role) for role in ("items", "outcome", "times", "predictors"))
     try:
@@ -209,13 +237,21 @@ def _refuse_wide(file: Path, reading: dict[str, Any], coding: dict[str, Any]) ->
 
 def _command(use: str, file_name: str | None) -> list[str]:
     """The words that repeat this command, without the folders of the user's machine."""
-    context = click.get_current_context()
-    words = ["plainscore", use, *([quoted(file_name)] if file_name else [])]
-    for name, value in context.params.items():
-        if name in _NOT_REPEATED or context.get_parameter_source(name) is ParameterSource.DEFAULT:
+    names = [name for name in click.get_current_context().params if name not in _NOT_REPEATED]
+    return ["plainscore", use, *([quoted(file_name)] if file_name else []), *_typed(names)]
+
+
+def _typed(names: Iterable[str]) -> list[str]:
+    """Those of these options that the user gave."""
+    context, words = click.get_current_context(), []
+    for name in names:
+        if context.get_parameter_source(name) is ParameterSource.DEFAULT:
             continue
+        value = context.params[name]
         if isinstance(value, dict):
             value = tuple({place: new} for place, new in value.items())
+        elif isinstance(value, Path):
+            value = value.name
         values = value if isinstance(value, tuple) else [value]
         words.append(option(name) if value is True else each(name, values))
     return words

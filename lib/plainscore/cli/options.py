@@ -1,4 +1,4 @@
-"""The options that the three analyses share."""
+"""The options that the commands share."""
 
 import math
 from collections.abc import Callable
@@ -55,6 +55,7 @@ def columns(name: str, help: str, **settings: Any) -> Decorator:
     return _text(name, "COLS", help, multiple=True, **settings)
 
 
+MOST_ROWS = 100_000
 FILE = click.Path(dir_okay=False, path_type=Path)
 ITEMS_HELP = 'The items: q1,q2 or "q*" or q1:q20.'
 EPILOG = (
@@ -69,19 +70,28 @@ outcome = _together(
     columns("--items", f"{ITEMS_HELP} By default, all other columns."),
 )
 
-reading_and_output = _together(
-    _text("--missing", "CODE", "A code for no answer, such as 99. Repeatable.", multiple=True),
-    _text("--yes", "CODE", "The code for yes, such as 1; needs --no."),
-    _text("--no", "CODE", "The code for no, such as 2."),
+coding = _together(
     _text("--order", "LABELS", "Labels, lowest first: never,often. Repeatable.", multiple=True),
     columns("--reverse", "The items that point the other way."),
     _rare("--as-is", multiple=True),
+)
+
+reading = _together(
+    _text("--missing", "CODE", "A code for no answer, such as 99. Repeatable.", multiple=True),
+    _text("--yes", "CODE", "The code for yes, such as 1; needs --no."),
+    _text("--no", "CODE", "The code for no, such as 2."),
     _rare("--sheet"),
     _rare("--skip-line", multiple=True, type=click.IntRange(1)),
     _rare("--rename", multiple=True, callback=_renaming),
     _rare("--decimal"),
     _rare("--separator"),
     _rare("--encoding"),
+)
+
+reading_and_output = _together(
+    _text("--codebook", "CSV", "How answers are coded; see plainscore codebook.", type=FILE),
+    reading,
+    coding,
     _text(
         "--seed",
         "N",
@@ -94,4 +104,5 @@ reading_and_output = _together(
     _text("--html", "REPORT", "Also write a report, as one HTML file.", type=FILE),
 )
 
+save = _text("--save", "MODEL", "Also save the model, for plainscore apply.", type=FILE)
 jobs = _text("--jobs", "N", "Processes to share the work.", type=click.IntRange(1, 256))

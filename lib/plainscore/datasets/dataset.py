@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 
 from plainscore.bundled import DATA
+from plainscore.questionnaire.codebook import Codebook, CodedTable
+from plainscore.questionnaire.item import Item
 from plainscore.results import Result, Summary
 from plainscore.wording import counted
 
@@ -25,8 +27,10 @@ class Dataset(Result):
     background: pd.DataFrame | None = None
 
     def to_frame(self) -> pd.DataFrame:
-        """The items, the background and the outcome, side by side."""
-        return pd.concat([self.items, self.background, self.outcome], axis=1)
+        """The items, the background and the outcome, as if read from a file with the questions."""
+        table = pd.concat([self.items, self.background, self.outcome], axis=1)
+        entries = (Item(name, question=self.questions.get(name, "")) for name in table)
+        return CodedTable.of(table, Codebook(tuple(entries)))
 
     def summary(self) -> Summary:
         """The size of the table, and its story."""

@@ -12,9 +12,9 @@ from scipy.special import expit, ndtri
 
 from plainscore.arrays import Array, Floats
 from plainscore.errors import InputError
-from plainscore.evaluation.concordance import weighted_aucs
-from plainscore.questionnaire.alignment import by_item, require_same_rows
-from plainscore.scores.recipes import refined_totals
+from plainscore.evaluation.trials import weighted_aucs
+from plainscore.questionnaire.tables import by_item, require_same_rows
+from plainscore.scores.rounding import refined_totals
 
 POPULATION_SIZE = 20_000
 

@@ -12,8 +12,8 @@ from plainscore.arrays import Floats
 from plainscore.evaluation import delong
 from plainscore.evaluation.curve import RocCurve
 from plainscore.evaluation.tally import finite_scores, tally_scores
-from plainscore.questionnaire.alignment import require_same_rows
 from plainscore.questionnaire.outcome import binary_outcome
+from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
 
 if TYPE_CHECKING:
@@ -104,6 +104,18 @@ def compare_auc(
 
     Both scores must have been fixed before these outcomes were seen: the test does not hold for
     models fitted to them. The arguments are those of :func:`plainscore.roc`.
+
+    References
+    ----------
+    DeLong, DeLong and Clarke-Pearson (1988).
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ill = [0, 0, 0, 1, 1, 1]
+    >>> both = ps.compare_auc(ill, [1, 2, 4, 3, 5, 6], [1, 4, 5, 2, 3, 6])
+    >>> round(both.difference, 3)  # 8 of 9 pairs in order, against 5
+    0.333
     """
     is_case = binary_outcome(y, positive).is_case
     scores = finite_scores(first, "first score"), finite_scores(second, "second score")

@@ -13,8 +13,8 @@ from plainscore.evaluation import areas, delong, hull
 from plainscore.evaluation.binormal import BinormalCurve, fit_binormal
 from plainscore.evaluation.cutoffs import cutoff_table, rows_with_least
 from plainscore.evaluation.tally import Tally, finite_scores, tally_scores
-from plainscore.questionnaire.alignment import require_same_rows
 from plainscore.questionnaire.outcome import binary_outcome
+from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, interval_words
 
@@ -41,6 +41,16 @@ def roc(
     held_out
         Say ``True`` if these people played no part in making the score. The AUC is then reported
         as held-out instead of apparent; its value is the same.
+
+    References
+    ----------
+    Hanley and McNeil (1982), and DeLong, DeLong and Clarke-Pearson (1988) for the interval.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ps.roc([0, 0, 1, 1], [1, 3, 2, 4]).auc  # three of the four pairs are in order
+    0.75
     """
     outcome, scores = binary_outcome(y, positive), finite_scores(score)
     require_same_rows(y=y, score=score)

@@ -14,8 +14,8 @@ from plainscore.errors import InputError, require_count
 from plainscore.evaluation.curve import RocCurve, roc
 from plainscore.evaluation.tally import finite_scores
 from plainscore.parallel import progress
-from plainscore.questionnaire.alignment import require_same_rows
 from plainscore.questionnaire.outcome import binary_outcome
+from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, listed
 
@@ -71,7 +71,7 @@ class Forecast(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The forecast probability over time, with the periods of the event shaded."""
-        from plainscore.plots.forecast import plot_forecast
+        from plainscore.plots.roc import plot_forecast
 
         return plot_forecast(self, ax)
 
@@ -104,6 +104,22 @@ def probit_forecast(
         The label of the first period to forecast. Every horizon is then judged on the same periods.
     positive
         The label of the event, as in :func:`plainscore.roc`.
+
+    References
+    ----------
+    Liu and Moench (2014).
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> rng = np.random.default_rng(0)
+    >>> spread = pd.Series(rng.normal(size=80), name="spread")  # simulated
+    >>> slump = spread.shift(1) + rng.normal(size=80) < 0
+    >>> forecast = ps.probit_forecast(spread, slump, horizon=1, delay=0, start=40)
+    >>> forecast.curve.auc > 0.5
+    True
     """
     event = binary_outcome(y, positive).is_case.astype(int)
     require_same_rows(X=X, y=y)

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.special import expit, logit, ndtri
 
 from plainscore.arrays import Array
-from plainscore.evaluation.resampling import REPEATS
+from plainscore.evaluation.splits import REPEATS
 from plainscore.evaluation.trials import EVERYONE, UNSEEN, Trials, mean, variance
 
 TESTED_RESAMPLES = 50

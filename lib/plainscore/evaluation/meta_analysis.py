@@ -65,7 +65,7 @@ class SummaryRoc(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The studies as circles, and the curve, dotted where it runs beyond them."""
-        from plainscore.plots.summary_roc import plot_summary_roc
+        from plainscore.plots.roc import plot_summary_roc
 
         return plot_summary_roc(self, ax)
 
@@ -90,6 +90,18 @@ def summary_roc(
         Weigh each study by the inverse variance of its D, 1 / (1/tp + 1/fn + 1/fp + 1/tn).
     symmetric
         Fix the slope at 0, so that the odds ratio is the same at every cut-off.
+
+    References
+    ----------
+    Moses, Shapiro and Littenberg (1993).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> counts = {"tp": [40, 30, 45], "fn": [10, 20, 5], "fp": [10, 5, 20], "tn": [40, 45, 30]}
+    >>> 0.5 < ps.summary_roc(pd.DataFrame(counts)).auc < 1
+    True
     """
     counts = _counts(studies)
     notes = []

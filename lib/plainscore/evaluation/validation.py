@@ -1,31 +1,28 @@
 """How well any classifier will do on new people, with every step of its fit repeated."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import indexable
 
-from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.evaluation.held_out import refitter_of, run_trials
 from plainscore.evaluation.intervals import TESTED_RESAMPLES, auc_interval
-from plainscore.evaluation.resampling import REPEATS, Resampling
-from plainscore.evaluation.trials import EVERYONE, OWN, UNSEEN, Trials, three_aucs
-from plainscore.parallel import run_tasks
-from plainscore.questionnaire.alignment import require_same_rows
-from plainscore.questionnaire.outcome import BinaryOutcome, binary_outcome
+from plainscore.evaluation.splits import REPEATS, Splits, require_enough
+from plainscore.evaluation.trials import EVERYONE, OWN, UNSEEN, Trials
+from plainscore.questionnaire.outcome import binary_outcome
+from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, interval_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SAMPLES_A_TASK = 10
 _SUSPICIOUS_GAP = 0.05
 _FEW_CASES = 20
 
@@ -60,28 +57,35 @@ def validate(
         The same seed gives every estimator the same folds and resamples, whatever ``n_jobs`` is.
     n_jobs
         Workers, as in joblib.
+
+    References
+    ----------
+    Steyerberg et al. (2001) compare these ways of validating a model.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> twin = ps.datasets.swiss_twin()
+    >>> check = ps.validate(ps.PointScore("mle"), twin.items, twin.outcome, resamples=50)
+    >>> check.expected < check.apparent
+    True
     """
     outcome = binary_outcome(
         y, getattr(estimator, "positive", None) if positive is None else positive
     )
     require_same_rows(X=X if isinstance(X, pd.DataFrame) else range(np.shape(X)[0]), y=y)
     X, y = indexable(X, y)
-    plan = Resampling.plan(outcome.is_case, resamples, random_state)
-    estimator = _with_blanks_filled(estimator, random_state=plan.seed, positive=outcome.positive)
+    require_enough(outcome.is_case)
+    splits = Splits.draw(outcome.is_case, resamples, random_state)
+    estimator = _with_blanks_filled(estimator, random_state=splits.seed, positive=outcome.positive)
     # Errors in the fit to everyone are the caller's to see; only resamples may be left out.
     fitted = clone(estimator).fit(X, y)
-    failures: list[str] = []
-    # A class may repeat itself in batches. A subclass may fit differently, so it does not inherit.
-    if "_trials" in vars(type(estimator)):
-        trials = estimator._trials(X, plan, n_jobs)
-    else:
-        apparent = three_aucs(_case_scores(fitted, X, outcome), plan.rows(0), plan.is_case)
-        work = partial(_refit, estimator, X, y, outcome, plan)
-        batches = run_tasks(work, plan.batches(_SAMPLES_A_TASK), "Resampling", n_jobs)
-        aucs = np.vstack([aucs for aucs, _ in batches])
-        aucs[0] = apparent
-        trials = Trials(aucs, plan.smaller_class)
-        failures = [message for _, messages in batches for message in messages]
+    trials, refits = run_trials(
+        refitter_of(fitted, X, y, [outcome.negative, outcome.positive]), splits, n_jobs
+    )
+    # A refitter may lay out several models. Here there is one.
+    trials = replace(trials, aucs=trials.aucs.reshape(-1, 3))
+    failures = [refit.error for refit in refits.values() if refit.error]
     cause = f" The commonest error: {Counter(failures).most_common(1)[0][0]}" if failures else ""
     if np.isnan(trials.expected):
         raise InputError(f"The estimator could not be fitted in any fold.{cause}")
@@ -185,7 +189,7 @@ class Validation(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The resamples' AUCs on themselves and on the original rows; the gap is the optimism."""
-        from plainscore.plots.validation import plot_resamples
+        from plainscore.plots.scores import plot_resamples
 
         return plot_resamples(self, ax)
 
@@ -197,39 +201,3 @@ def _with_blanks_filled(estimator: Any, **settings: Any) -> Any:
         if (setting := name.rpartition("__")[2]) in settings and value is None
     }
     return clone(estimator).set_params(**blanks)
-
-
-def _refit(
-    estimator: Any, X: Any, y: Any, outcome: BinaryOutcome, plan: Resampling, numbers: range
-) -> tuple[Array, list[str]]:
-    aucs, failures = np.full((len(numbers), 3), np.nan), []
-    for number, rows in plan.usable(numbers).items():
-        if number == 0:
-            continue
-        try:
-            fitted = clone(estimator).fit(_safe_indexing(X, rows), _safe_indexing(y, rows))
-            scores = _case_scores(fitted, X, outcome)
-        except (ValueError, ArithmeticError) as error:
-            failures.append(str(error).partition("\n")[0])
-        else:
-            aucs[numbers.index(number)] = three_aucs(scores, rows, plan.is_case)
-    return aucs, failures
-
-
-def _case_scores(fitted: Any, X: Any, outcome: BinaryOutcome) -> Array:
-    """Scores that point to the cases, whichever way the classifier orders its classes."""
-    if not hasattr(fitted, "classes_") or not (
-        hasattr(fitted, "decision_function") or hasattr(fitted, "predict_proba")
-    ):
-        raise InputError(
-            f"{type(fitted).__name__} gives no score to rank people by. "
-            "Use a classifier with decision_function or predict_proba."
-        )
-    case = list(fitted.classes_).index(outcome.positive)
-    if hasattr(fitted, "decision_function"):
-        scores = np.ravel(fitted.decision_function(X)) * (1 if case == 1 else -1)
-    else:
-        scores = np.asarray(fitted.predict_proba(X))[:, case]
-    if not np.isfinite(scores).all():
-        raise InputError(f"{type(fitted).__name__} gave scores that are not finite numbers.")
-    return scores.astype(float)

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from plainscore.errors import InputError
 from plainscore.questionnaire.reliability import cronbach_alpha
-from plainscore.questionnaire.scales import numeric_answers
+from plainscore.questionnaire.tables import numeric_answers
 
 
 def alpha_composite(items: ArrayLike) -> pd.Series:
@@ -13,6 +13,12 @@ def alpha_composite(items: ArrayLike) -> pd.Series:
 
     This is Eq. 16 of Cao and Calcagnì (2022). Reverse any items first. A person with a gap has no
     composite, and takes no part in ρ or the mean.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ps.alpha_composite([[1, 1], [2, 3], [3, 2]]).round(2).tolist()
+    [2.67, 4.67, 4.67]
     """
     answers = numeric_answers(items)
     reliability = cronbach_alpha(answers.dropna()).alpha

@@ -8,6 +8,7 @@ from plainscore.arrays import Floats
 from plainscore.fuzzy.irtree import IRTree
 from plainscore.fuzzy.numbers import FuzzyNumbers
 from plainscore.fuzzy.times import time_shapes, times_of
+from plainscore.questionnaire.tables import as_table, has_names
 from plainscore.wording import counted
 
 
@@ -21,6 +22,18 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
     ``times`` has a column for each item, under the same names or in the same order. An answer
     slower than its item's median among these people gets ω < 1, and a quicker one ω > 1. Without a
     time, ω = 1.
+
+    References
+    ----------
+    Cao and Calcagnì (2022).
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ratings = ps.datasets.dass_twin().items
+    >>> numbers = ps.fuzzify(ps.IRTree(traits="shared").fit(ratings), ratings)
+    >>> numbers.center.shape == ratings.shape
+    True
     """
     observed = tree.checked_ratings(ratings)
     mean, variance = unit_moments(tree, observed)
@@ -31,7 +44,7 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
     omega, notes = 1.0, tree.notes_
     if times is not None:
         # Times are paired with the columns as they were passed, whatever order the fit had.
-        passed = observed[ratings.columns] if isinstance(ratings, pd.DataFrame) else observed
+        passed = observed[as_table(ratings).columns] if has_names(ratings) else observed
         shapes = time_shapes(times_of(passed, times))[observed.columns]
         omega = shapes.fillna(1.0)
         if untimed := int((shapes.isna() & observed.notna()).sum().sum()):

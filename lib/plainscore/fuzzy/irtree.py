@@ -1,5 +1,6 @@
 """The item response tree: a rating as a path of yes-or-no decisions."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -12,18 +13,24 @@ from sklearn.utils.validation import check_is_fitted
 from plainscore.arrays import Floats
 from plainscore.errors import InputError, require_choice
 from plainscore.evaluation.estimators import record_columns, require_width
-from plainscore.fuzzy.doubts import estimate_notes, rating_notes
 from plainscore.fuzzy.estimation import estimate, groups
 from plainscore.fuzzy.laplace import Laplace
-from plainscore.fuzzy.ratings import decisions, rating_scale
-from plainscore.fuzzy.trees import category_probabilities, draw_ratings, mapping_matrix
-from plainscore.questionnaire.alignment import by_item
-from plainscore.questionnaire.scales import numeric_answers
+from plainscore.fuzzy.trees import (
+    category_probabilities,
+    decisions,
+    draw_ratings,
+    mapping_matrix,
+    rating_scale,
+)
+from plainscore.questionnaire.tables import by_item, has_names, numeric_answers
 from plainscore.results import Summary
 from plainscore.wording import counted, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+FEW_ITEMS = 8
+# Beyond this standard deviation, in log odds, a typical person's decisions are all but certain.
+HUGE_SPREAD = 6.0
 
 
 class IRTree(TransformerMixin, BaseEstimator):
@@ -64,6 +71,14 @@ class IRTree(TransformerMixin, BaseEstimator):
         The category × node matrix that was used. Its row labels are ``categories_``.
     notes_
         What a reader should doubt.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ratings = ps.datasets.dass_twin().items
+    >>> tree = ps.IRTree(traits="shared").fit(ratings)
+    >>> tree.easiness_.shape  # 14 items, and three decisions between four categories
+    (14, 3)
     """
 
     def __init__(
@@ -85,13 +100,13 @@ class IRTree(TransformerMixin, BaseEstimator):
             delattr(self, name)
         require_choice("traits", self.traits, ("per_node", "shared"))
         shared = self.traits == "shared"
-        ratings = _table(X)
+        ratings = numeric_answers(X)
         if len(empty := ratings.columns[ratings.isna().all()]):
             raise InputError(f"Nobody rated item {listed(empty)}. Leave it out.")
         mapping = mapping_matrix(self.tree, rating_scale(ratings, self.categories))
         found = estimate(decisions(ratings, mapping), shared, self.max_iter)
 
-        self._named = isinstance(X, pd.DataFrame)
+        self._named = has_names(X)
         record_columns(self, ratings.columns, self._named)
         self.mapping_, self.categories_ = mapping, mapping.index.to_numpy()
         self.easiness_ = pd.DataFrame(found.easiness.T, ratings.columns, mapping.columns)
@@ -187,11 +202,11 @@ class IRTree(TransformerMixin, BaseEstimator):
     def checked_ratings(self, X: ArrayLike) -> pd.DataFrame:
         """Ratings as floats under the fitted items' names. Named columns may come in any order."""
         check_is_fitted(self)
-        ratings, items = _table(X), self.easiness_.index
-        if self._named and isinstance(X, pd.DataFrame):
+        ratings, items = numeric_answers(X), self.easiness_.index
+        if self._named and has_names(X):
             return by_item(ratings, items)
         require_width(type(self).__name__, ratings.shape[1], len(items))
-        return ratings if isinstance(X, pd.DataFrame) else ratings.set_axis(items, axis=1)
+        return ratings if has_names(X) else ratings.set_axis(items, axis=1)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         """The names of the traits."""
@@ -223,10 +238,58 @@ class IRTree(TransformerMixin, BaseEstimator):
         return category_probabilities(self.mapping_.to_numpy(), log_odds)
 
 
-def _table(X: Any) -> pd.DataFrame:
-    if not isinstance(X, pd.DataFrame) and np.asarray(X).ndim != 2:
-        raise InputError(
-            "The ratings must be a table, not sparse, with one row a person and one column an "
-            "item. Reshape your data: for one person, use ratings.loc[[row]]."
+def rating_notes(ratings: pd.DataFrame, categories: pd.Index) -> Iterator[str]:
+    """Gaps, unused categories, people with one answer throughout, and items that look reversed."""
+    answered = ratings.count(axis=1)
+    if gaps := int(ratings.isna().sum().sum()):
+        yield f"Left out as missing: {counted(gaps, 'rating')}. The same people's others were used."
+    if silent := int((answered == 0).sum()):
+        yield f"No item was rated in {counted(silent, 'row')}, whose traits are therefore missing."
+    if unused := [c for c in categories if not (ratings == c).any(axis=None)]:
+        yield f"Nobody chose category {listed(unused)}, so the tree gives it probability 0."
+    if level := int(((answered > 1) & (ratings.max(axis=1) == ratings.min(axis=1))).sum()):
+        yield (
+            f"{counted(level, 'person', 'people')} gave one answer throughout. Their traits are "
+            "finite because all traits are drawn towards the average."
         )
-    return numeric_answers(X if isinstance(X, pd.DataFrame) else np.asarray(X))
+    centred = (ratings - ratings.mean()).fillna(0)
+    with_rest = (centred * centred.rsub(centred.sum(axis=1), axis=0)).sum()
+    if len(against := ratings.columns[with_rest < -1e-9]):
+        yield (
+            f"Ratings of {listed(against)} fall as the other items' rise. The tree takes all items "
+            "to point one way: reverse any that are worded the other way."
+        )
+    if ratings.shape[1] < FEW_ITEMS:
+        yield (
+            f"With only {ratings.shape[1]} items the Laplace approximation is rough, and the "
+            "traits' variances may be biased."
+        )
+
+
+def estimate_notes(easiness: pd.DataFrame, covariance: pd.DataFrame, flat: bool) -> Iterator[str]:
+    """Estimates that are infinite, missing, or on the edge of what is possible."""
+    if len(settled := easiness.index[~np.isfinite(easiness).all(axis=1)]):
+        yield (
+            f"On item {listed(settled)}, everyone who reached some node decided alike. The "
+            "easiness there is infinite, or missing where nobody came, and has no standard error."
+        )
+    known = covariance.index[~np.isnan(np.diag(covariance))]
+    if len(unknown := covariance.index.difference(known)):
+        yield f"Nobody differed at the node {listed(unknown)}, so its trait is missing."
+    spreads = np.linalg.eigvalsh(covariance.loc[known, known])
+    if (rank := int((spreads > 1e-6).sum())) < len(known):
+        yield (
+            f"The covariance is singular: people differ in {counted(rank, 'direction')}, not "
+            f"{len(known)}. The fit is valid, and a model with fewer traits may do as well."
+        )
+    if len(huge := covariance.index[np.diag(covariance) > HUGE_SPREAD**2]):
+        yield (
+            f"The standard deviation of {listed(huge)} is above {HUGE_SPREAD:g}, as happens with "
+            "very few items or with people who never vary. The Laplace approximation is poor "
+            "there: do not interpret the estimates or the AIC."
+        )
+    if flat:
+        yield (
+            "Other values of some parameters fit just as well, and the standard errors ignore "
+            "that. Try traits='shared'."
+        )

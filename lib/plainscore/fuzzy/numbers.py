@@ -32,6 +32,17 @@ class FuzzyNumbers(Result):
     The parameters broadcast together. If one is a Series or DataFrame, its labels stay on every
     result, and ``[]``, ``.loc`` and ``.iloc`` select as in pandas. A NaN centre is a missing
     number. ``observed`` holds the plain ratings that the numbers stand for, where there are any.
+
+    References
+    ----------
+    Cao and Calcagnì (2022).
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> about_three = ps.FuzzyNumbers(left=1, center=3, right=4)
+    >>> about_three.membership([1, 2, 3]).tolist()
+    [0.0, 0.5, 1.0]
     """
 
     left: Any

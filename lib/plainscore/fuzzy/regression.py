@@ -9,13 +9,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from plainscore.errors import InputError, require_choice
-from plainscore.fuzzy.design import Design, Predictors, build_design
 from plainscore.fuzzy.normal_model import METHODS
 from plainscore.fuzzy.numbers import FuzzyNumbers
+from plainscore.fuzzy.predictors import ModelMatrix, Predictors, build_design
 from plainscore.fuzzy.regression_result import FuzzyRegression
 from plainscore.fuzzy.times import times_of
-from plainscore.questionnaire.alignment import require_same_rows
-from plainscore.questionnaire.scales import numeric_answers
+from plainscore.questionnaire.tables import numeric_answers, require_same_rows
 from plainscore.wording import counted, listed
 
 _ATTENUATION = (
@@ -52,6 +51,20 @@ def fuzzy_regression(
     errors
         ``"hc3"`` for sandwich standard errors, which allow unequal variances. ``"classical"`` for
         those of least squares on the centroids, or of the observed information for the likelihood.
+
+    References
+    ----------
+    Cao and Calcagnì (2022).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> people = pd.DataFrame({"age": [20, 30, 40, 50, 60, 70]})
+    >>> peak = pd.Series([1.1, 1.9, 3.0, 4.0, 4.9, 6.1])
+    >>> fit = ps.fuzzy_regression(ps.FuzzyNumbers(peak - 1, peak, peak + 1), "age", people)
+    >>> round(float(fit.params["age"]), 2)
+    0.1
     """
     require_choice("method", method, METHODS)
     require_choice("errors", errors, ("hc3", "classical"))
@@ -90,6 +103,13 @@ def crisp_models(
     """The two ordinary regressions that Cao and Calcagnì (2022) set beside the fuzzy one.
 
     A person's means are over the items they answered. Without ``times``, ``lognormal`` is None.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> twin = ps.datasets.dass_twin()
+    >>> ps.crisp_models(twin.items, "university", twin.background, twin.times)._fields
+    ('normal', 'lognormal')
     """
     answers = numeric_answers(ratings)
 
@@ -103,7 +123,7 @@ def crisp_models(
 
 
 def _fit(
-    outcome: FuzzyNumbers, design: Design, method: str, errors: str, notes: tuple[str, ...]
+    outcome: FuzzyNumbers, design: ModelMatrix, method: str, errors: str, notes: tuple[str, ...]
 ) -> FuzzyRegression:
     X, terms = design.matrix.to_numpy(), design.matrix.columns
     centroids = np.asarray(outcome.centroid)

@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import stats
 
 from plainscore.errors import InputError
-from plainscore.fuzzy.design import Design
 from plainscore.fuzzy.normal_model import METHODS, FuzzyLikelihood, pseudo_r2
 from plainscore.fuzzy.numbers import FuzzyNumbers
+from plainscore.fuzzy.predictors import ModelMatrix
 from plainscore.results import Result, Summary
 from plainscore.wording import counted
 
@@ -35,7 +35,7 @@ class FuzzyRegression(Result):
     covariance: pd.DataFrame
     sigma: float
     outcome: FuzzyNumbers
-    design: Design
+    design: ModelMatrix
     method: str
     errors: str
     crisp: "FuzzyRegression | None"
@@ -135,7 +135,7 @@ class FuzzyRegression(Result):
             f"R²{' of the centroids' if fuzzy else ''} = {self.rsquared:.3f}."
         )
         shown = ["estimate", "se", "low", "high", "crisp_estimate", "crisp_se"]
-        return Summary(headline, self.to_frame().filter(shown), self.notes)
+        return Summary(headline, self.to_frame().filter(shown), self.notes, slopes=True)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the slopes with their 95% intervals, crisp beside fuzzy."""

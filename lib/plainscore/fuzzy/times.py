@@ -7,8 +7,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from plainscore.errors import InputError
-from plainscore.questionnaire.alignment import renumbered, require_same_rows
-from plainscore.questionnaire.scales import numeric_answers
+from plainscore.questionnaire.tables import (
+    as_table,
+    has_names,
+    numeric_answers,
+    renumbered,
+    require_same_rows,
+)
 from plainscore.wording import counted, listed
 
 
@@ -17,6 +22,14 @@ def trim_times(times: ArrayLike, sds: float = 2.0) -> pd.DataFrame:
 
     Trimming is done once, not repeated on what remains. To drop those answers too, as Cao and
     Calcagnì describe, use ``ratings.where(trimmed.notna().to_numpy())``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> times = pd.DataFrame({"t1": [2, 3, 2, 3, 2, 3, 60]})
+    >>> ps.trim_times(times)["t1"].tolist()
+    [2.0, 3.0, 2.0, 3.0, 2.0, 3.0, nan]
     """
     if not sds > 0:
         raise InputError(f"sds is {sds!r}. Give a number of standard deviations above 0.")
@@ -28,6 +41,17 @@ def time_shapes(times: ArrayLike) -> pd.DataFrame:
     """ω = 1 + F(median) − F(t), where F(t) is the share of the item's times that are at most t.
 
     So ω is about 1.5 for an item's quickest answer, 1 at its median and about 0.5 for its slowest.
+
+    References
+    ----------
+    Cao and Calcagnì (2022).
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> ps.time_shapes(pd.DataFrame({"t1": [2.0, 3.0, 5.0, 9.0]}))["t1"].tolist()
+    [1.25, 1.0, 0.75, 0.5]
     """
     table = positive_times(times)
     return 1 + ((table <= table.median()).sum() - table.rank(method="max")) / table.count()
@@ -51,6 +75,7 @@ def times_of(ratings: pd.DataFrame, times: Any) -> pd.DataFrame:
 
     Columns are paired by name if the two tables have the same names, and otherwise in order.
     """
+    times = as_table(times) if has_names(times) else times
     if np.shape(times) != ratings.shape:
         raise InputError(
             f"The ratings have shape {ratings.shape} and the times {np.shape(times)}. "

@@ -1,13 +1,16 @@
-"""Figures in ROC space: sensitivity against the false positive rate."""
+"""The figures of ROC analysis: curves, pooled studies and forecasts."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 
 from plainscore.evaluation.binormal import BinormalCurve
 from plainscore.evaluation.curve import Range, RocCurve
-from plainscore.plots.style import DASHES, GREY, INK, PALETTE, axes_or_new, literal, styled
+from plainscore.evaluation.forecast import Forecast
+from plainscore.evaluation.meta_analysis import SummaryRoc
+from plainscore.plots.style import BLUE, DASHES, GREY, INK, PALETTE, axes_or_new, literal, styled
 
 SQUARE = (4.6, 4.6)
 # A curve with no more cut-offs than this shows each as a dot.
@@ -127,4 +130,43 @@ def plot_binormal(curve: BinormalCurve, ax: Axes | None) -> Axes:
     entry = f"Binormal: area {curve.auc:.3f}"
     ax.plot(SMOOTH_RATES, curve.sensitivity(SMOOTH_RATES), label=entry, **next_look(ax))
     ax.legend(loc="lower right")
+    return ax
+
+
+@styled()
+def plot_summary_roc(pooled: SummaryRoc, ax: Axes | None) -> Axes:
+    """A circle for each study, its area in step with its size, and the curve through them."""
+    ax = roc_axes(ax)
+    studies, colour = pooled.studies, next_look(ax)["color"]
+    rates = studies["false_positive_rate"]
+    sizes = 160 * studies["people"] / studies["people"].max()
+    ax.scatter(
+        rates,
+        studies["sensitivity"],
+        s=sizes,
+        color=colour,
+        alpha=0.45,
+        linewidths=0,
+        label="Study",
+    )
+    observed = np.linspace(rates.min(), rates.max(), 100)
+    entry = f"Summary curve: area {pooled.auc:.3f}"
+    ax.plot(observed, pooled.sensitivity(observed), color=colour, label=entry)
+    ax.plot(SMOOTH_RATES, pooled.sensitivity(SMOOTH_RATES), color=colour, linestyle=":")
+    ax.legend(loc="lower right")
+    return ax
+
+
+@styled()
+def plot_forecast(forecast: Forecast, ax: Axes | None) -> Axes:
+    """The probability given to each period, over bands where the event happened."""
+    ax = axes_or_new(ax, (6.0, 3.0))
+    table = forecast.table
+    time = table.index.to_timestamp() if isinstance(table.index, pd.PeriodIndex) else table.index
+    ax.plot(time, table["probability"], color=BLUE, label="Forecast")
+    ax.fill_between(
+        time, table["outcome"], step="mid", color=GREY, alpha=0.35, linewidth=0, label="Event"
+    )
+    ax.set(ylim=(0, 1.02), xlabel="Period forecast", ylabel="Probability")
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
     return ax

@@ -8,10 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
+from plainscore.arrays import Array, Floats
+from plainscore.evaluation.confusion import Confusion
 from plainscore.plots.style import (
     BLUE,
     GOLD,
     GREY,
+    INK,
     MARKERS,
     ORANGE,
     PALETTE,
@@ -19,7 +22,6 @@ from plainscore.plots.style import (
     literal,
     styled,
 )
-from plainscore.rough.confusion import Confusion
 from plainscore.rough.explanation import Explanation
 from plainscore.rough.greedy import GreedyReduct
 from plainscore.rough.reducts import Reducts
@@ -118,4 +120,26 @@ def plot_confusion(confusion: Confusion, ax: Axes | None) -> Axes:
     ax.set(xlabel="Predicted", ylabel="True", ylim=(edges[-1], edges[0]))
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
+    return ax
+
+
+@styled()
+def plot_canonical(scores: Floats, classes: Array, ax: Axes | None) -> Axes:
+    """The rows on the first two functions, with a cross at each class's centroid.
+
+    With one function only, each class has a line of its own.
+    """
+    ax = axes_or_new(ax)
+    labels, positions = np.unique(classes, return_inverse=True)
+    two = scores.shape[1] > 1
+    points = np.column_stack([scores[:, 0], scores[:, 1] if two else positions])
+    for label, colour, marker in zip(labels, cycle(PALETTE), cycle(MARKERS)):
+        own = points[classes == label]
+        ax.plot(*own.T, marker, color=colour, markersize=4, alpha=0.6, label=literal(label))
+    centroids = np.array([points[classes == label].mean(axis=0) for label in labels])
+    ax.plot(*centroids.T, "X", color=INK, markersize=10, label="centroid")
+    ax.set(xlabel="First function", ylabel="Second function" if two else "")
+    if not two:
+        ax.set_yticks(range(len(labels)), [literal(label) for label in labels])
+    ax.legend(ncols=4, loc="lower left", bbox_to_anchor=(0, 1), borderaxespad=0, columnspacing=0.6)
     return ax

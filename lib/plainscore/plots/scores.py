@@ -1,4 +1,4 @@
-"""Figures of point scores."""
+"""The figures of point scores and of their validation."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +21,13 @@ from plainscore.plots.style import (
     literal,
     styled,
 )
-from plainscore.scores.digits import LEVELS, level_name
-from plainscore.scores.recipes import METHOD_NAMES, METHODS
+from plainscore.scores.batched.batch import METHOD_NAMES, METHODS
+from plainscore.scores.rounding import LEVELS, level_name
 
 if TYPE_CHECKING:
-    from plainscore.scores.card import Card
     from plainscore.scores.item_table import ItemTable
     from plainscore.scores.recommendation import Recommendation
+    from plainscore.scores.scorecard import Scorecard
     from plainscore.scores.study import Study
 
 SHORT_NAMES = {"mle": "MLE", "backward": "Backward", "lasso": "LASSO", "ridge": "Ridge"}
@@ -38,6 +38,8 @@ METHOD_LOOKS: dict[str, dict[str, Any]] = {
     method: {"color": colour, "marker": marker, "label": SHORT_NAMES[method]}
     for method, colour, marker in zip(METHODS, PALETTE, MARKERS, strict=False)
 }
+if TYPE_CHECKING:
+    from plainscore.evaluation.validation import Validation
 
 
 @styled()
@@ -107,7 +109,7 @@ def plot_costs(study: "Study", ax: Axes | None = None) -> Axes:
 
 
 @styled()
-def plot_risk(card: "Card", ax: Axes | None = None) -> Axes:
+def plot_risk(card: "Scorecard", ax: Axes | None = None) -> Axes:
     """The risk that goes with each total."""
     ax = axes_or_new(ax)
     ax.plot(card.risk.index, card.risk, marker="o" if len(card.risk) <= 40 else "", ms=4)
@@ -147,4 +149,19 @@ def plot_calibration(recommendation: "Recommendation", ax: Axes | None = None) -
     ax.set(xlim=(0, 1), ylim=(0, 1), aspect=1)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
+    return ax
+
+
+@styled()
+def plot_resamples(validation: "Validation", ax: Axes | None = None) -> Axes:
+    """Histograms of the resamples' AUCs on themselves and on the original rows."""
+    ax = axes_or_new(ax)
+    aucs = validation.by_resample()[["own", "original"]].dropna()
+    bins = np.histogram_bin_edges([*aucs.to_numpy().ravel(), validation.apparent], 40).tolist()
+    ax.hist(aucs["original"], bins, color=BLUE, alpha=0.7, label="on the original rows")
+    ax.hist(aucs["own"], bins, color=ORANGE, histtype="step", lw=1.8, label="on its own resample")
+    ax.axvline(validation.apparent, color=INK, ls="--", lw=1.2, label="apparent")
+    ax.set(xlabel="AUC of a model fitted to a resample", ylabel="Resamples")
+    ax.margins(y=0.35)
+    ax.legend(loc="upper left")
     return ax

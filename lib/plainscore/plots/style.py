@@ -57,7 +57,15 @@ STYLE: dict[Any, Any] = {
 
 
 def use_style() -> None:
-    """Give your own matplotlib figures the book's look, from here on."""
+    """Give your own matplotlib figures the book's look, from here on.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import plainscore as ps
+    >>> with plt.rc_context():
+    ...     ps.use_style()
+    """
     mpl.rcParams.update(STYLE)
 
 

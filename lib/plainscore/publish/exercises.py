@@ -52,6 +52,12 @@ def check(exercise: str, given: Any) -> None:
         Its number, in quotes: ``"6.1"``.
     given
         Your answer: a number, a word, a list or a set. Capital letters do not matter.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ps.check("18.1", ...)
+    ○ Exercise 18.1 has no answer yet. Replace the ... with your code.
     """
     known = _find(str(exercise))
     given = _plain(given)

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,21 +12,25 @@ import numpy as np
 import pandas as pd
 
 from plainscore.errors import InputError
-from plainscore.questionnaire.cells import (
+from plainscore.files.cells import (
     GAPS,
-    NO,
-    YES,
     Cell,
     decimal_marks,
     key,
     looks_numeric,
     number,
+    plain,
     spelled,
+    yes_or_no,
 )
-from plainscore.questionnaire.files import LEADING_ROWS, Grid, RowLimit, read_grid
-from plainscore.questionnaire.layout import find_table, named_cells
-from plainscore.questionnaire.options import as_list, each, option, split_list
-from plainscore.questionnaire.selection import select
+from plainscore.files.formats import LEADING_ROWS, Grid, RowLimit, read_grid
+from plainscore.files.layout import find_table, named_cells
+from plainscore.options import as_list, each, option, split_list
+from plainscore.questionnaire.codebook import Codebook, CodedTable
+from plainscore.questionnaire.codebook_file import read_value
+from plainscore.questionnaire.guesses import NO_AND_YES
+from plainscore.questionnaire.item import ORDERED, Answer, Item
+from plainscore.questionnaire.selection import named, select
 from plainscore.wording import listed
 
 
@@ -43,17 +48,15 @@ def read_table(
     encoding: str | None = None,
     keep_lines: bool = False,
     most_rows: int | None = None,
-) -> pd.DataFrame:
+) -> CodedTable:
     """Read a questionnaire's export: delimited text, a workbook, or an SPSS or Stata file.
 
     Titles, empty rows and a survey tool's extra header rows are passed over. Yes and no become 1
     and 0, gaps become NaN, and other words stay words. A file that could be misread (a ragged or
     total row, a name used twice, several sheets with data) raises ``InputError``.
 
-    The table's ``attrs`` hold ``"questions"`` (each column's question text or variable label),
-    ``"labels"`` (what each number stands for), ``"recoded"`` (what the file had where the table
-    has 1 and 0), ``"yes_no"`` (the codes given for those) and ``"notes"``
-    (what was done on the way).
+    The table's ``codebook`` holds what the file says of itself: ``questions`` (each column's
+    question text or variable label), value labels, and ``notes`` on what was done on the way.
 
     Parameters
     ----------
@@ -79,62 +82,79 @@ def read_table(
         Index the rows by their line in the file, so that later messages can point there.
     most_rows
         Refuse a longer table as soon as that is known.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import plainscore as ps
+    >>> _ = Path("pilot.csv").write_text("Pilot study\\nid;smokes;weight\\nA;Yes;71,5\\nB;no;-9\\n")
+    >>> ps.read_table("pilot.csv", missing=-9)
+      id  smokes  weight
+    0  A       1    71.5
+    1  B       0     NaN
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f"{option('decimal', decimal)} must be a point or a comma.")
-    yes_no = _yes_no_codes(yes, no)
-    blank_is_no = no is not None and key(no) == ""
+    cells, grid = read_cells(path, sheet, skip_line, rename, separator, encoding, most_rows)
+    table = typed_table(cells, grid, missing, yes, no, decimal)
+    return table if keep_lines else table.reset_index(drop=True)
+
+
+def read_cells(
+    path: str | PathLike[str],
+    sheet: str | None,
+    skip_line: Any,
+    rename: Mapping[int, str] | None,
+    separator: str | None,
+    encoding: str | None,
+    most_rows: int | None,
+) -> tuple[pd.DataFrame, Grid]:
+    """The people's cells as the file spells them, and what else the file holds."""
     limit = RowLimit(most_rows)
     grid = read_grid(Path(path).expanduser(), sheet, encoding, separator, limit)
     _skip(grid, as_list(skip_line))
     cells = find_table(grid, rename or {})
     limit.check(len(cells))
+    return cells, grid
 
-    labels = {name: grid.labels.get(name, {}) for name in cells}
-    gaps = _gap_codes(cells.columns, missing)
-    decimal = decimal or _decimal_mark(cells, gaps)
-    columns, recoded, declared = {}, {}, {}
+
+def typed_table(
+    cells: pd.DataFrame,
+    grid: Grid,
+    missing: Any,
+    yes: Any,
+    no: Any,
+    decimal: str | None,
+    only: Iterable[Any] | None = None,
+) -> CodedTable:
+    """The cells as numbers, words and gaps: those of all columns, or ``only`` of some."""
+    if decimal not in (None, ".", ","):
+        raise InputError(f"{option('decimal', decimal)} must be a point or a comma.")
+    if (yes is None) != (no is None) or (yes is not None and key(yes) == key(no)):
+        raise InputError(f"Give both {option('yes')} and {option('no')}, with different codes.")
+    own_codes = {} if yes is None else {key(no): False, key(yes): True}
+    declared = _declared_codes(cells.columns, missing)
+    decimal = decimal or _decimal_mark(cells, declared)
+    found = [] if only is None else [named(cells.columns, name) for name in only]
+    # If one is absent all stay, so that the error can say what the file does have.
+    if found and all(found):
+        cells = cells[list(dict.fromkeys(names[0] for names in found))]
+    columns, items, gaps, notes = {}, [], {}, list(grid.notes)
     for name, column in cells.items():
-        counts = column.value_counts(sort=False)
-        meaning = {
-            cell: {key(cell, decimal), key(labels[name].get(cell, cell))} for cell in counts.index
-        }
-        answers = counts[[meaning[cell].isdisjoint(gaps[name]) for cell in counts.index]]
-        if count := sum(n for cell, n in counts.items() if meaning[cell] & (gaps[name] - GAPS)):
-            declared[name] = count
-        labels[name] = {
-            code: label
-            for code, label in labels[name].items()
-            if gaps[name].isdisjoint({key(code), key(label)})
-        }
-        values = _yes_or_no({cell: meaning[cell] for cell in answers.index}, yes_no)
-        if blank_is_no and values and set(values.values()) == {1} and "" in meaning:
-            values[""] = 0
-        if values:
-            recoded[name] = {
-                code: value for cell, value in values.items() for code in meaning[cell]
-            }
-            labels[name] = {0: "no", 1: "yes"}
-        columns[name] = _typed(column, values or _numbers_or_words(answers, decimal))
-
-    table = pd.DataFrame(columns)
-    if declared:
-        where = ", ".join(f"{name} ({count:,})" for name, count in declared.items())
-        grid.notes.append(f"Cells with a declared code for no answer: {where}.")
-    if by_code := [n for n in recoded if "" in recoded[n] or not set(recoded[n]) & (YES | NO)]:
+        stated = Item(name, question=grid.questions.get(name, ""), missing=declared[name])
+        columns[name], item, gaps[name] = _typed_column(
+            column, stated, grid.labels.get(name, {}), own_codes, decimal
+        )
+        items.append(item)
+    if any(gaps.values()):
+        where = ", ".join(f"{name} ({count:,})" for name, count in gaps.items() if count)
+        notes.append(f"Cells with a declared code for no answer: {where}.")
+    recoded = [item.name for item in items if item.kind == ORDERED and item.answers != NO_AND_YES]
+    if own_codes and recoded:
         codes = f"{option('yes', yes)} and {option('no', no)}"
-        grid.notes.append(f"{codes} recoded {listed(by_code, len(by_code))}.")
-    if blank_is_no:
-        grid.notes.append("A wholly empty row is nobody: keep an identifier beside the tick boxes.")
-    table = table if keep_lines else table.reset_index(drop=True)
-    table.attrs = {
-        "questions": grid.questions,
-        "labels": {name: found for name, found in labels.items() if found},
-        "recoded": recoded,
-        "yes_no": () if yes is None else (key(yes), key(no)),
-        "notes": tuple(grid.notes),
-    }
-    return table
+        notes.append(f"{codes} recoded {listed(recoded, len(recoded))}.")
+    if "" in own_codes:
+        notes.append("A wholly empty row is nobody: keep an identifier beside the tick boxes.")
+    table = pd.DataFrame(columns, cells.index)
+    return CodedTable.of(table, Codebook(tuple(items), tuple(notes)))
 
 
 def column_names(path: Path, options: Mapping[str, Any]) -> pd.Index:
@@ -152,18 +172,8 @@ def _skip(grid: Grid, lines: list[int]) -> None:
         grid.notes.append(f"{grid.unit.capitalize()} {line} was left out, as asked.")
 
 
-def _yes_no_codes(yes: Any, no: Any) -> list[dict[Cell, int]]:
-    """The ways to say yes and no. The file's own words outrank the user's codes."""
-    words: dict[Cell, int] = {word: int(word in YES) for word in YES | NO}
-    if yes is None and no is None:
-        return [words]
-    if yes is None or no is None or key(yes) == key(no):
-        raise InputError(f"Give both {option('yes')} and {option('no')}, with different codes.")
-    return [words, words | {key(yes): 1, key(no): 0}]
-
-
-def _gap_codes(names: pd.Index, missing: Any) -> dict[str, set[Cell]]:
-    gaps: dict[str, set[Cell]] = {name: set(GAPS) for name in names}
+def _declared_codes(names: pd.Index, missing: Any) -> dict[str, tuple[Any, ...]]:
+    gaps: dict[str, tuple[Any, ...]] = dict.fromkeys(names, ())
     for code in as_list(missing):
         columns, _, value = spelled(code).rpartition("=")
         try:
@@ -180,46 +190,92 @@ def _gap_codes(names: pd.Index, missing: Any) -> dict[str, set[Cell]]:
                 f"as in {each('missing', codes)}, and write a decimal with a point."
             )
         for name in chosen:
-            gaps[name].add(key(value))
+            gaps[name] += (read_value(spelled(value)),)
     return gaps
 
 
-def _decimal_mark(cells: pd.DataFrame, gaps: Mapping[str, set[Cell]]) -> str | None:
+def _decimal_mark(cells: pd.DataFrame, declared: Mapping[str, tuple[Any, ...]]) -> str | None:
     """The mark that the file's columns of numbers prove, if they agree."""
     marks = set()
     for name, column in cells.items():
-        distinct = column.unique()
-        if all(looks_numeric(cell) or key(cell) in gaps[name] for cell in distinct):
+        distinct, gaps = column.unique(), {*GAPS, *map(key, declared[name])}
+        if all(looks_numeric(cell) or key(cell) in gaps for cell in distinct):
             marks |= decimal_marks(distinct)
     return marks.pop() if len(marks) == 1 else None
 
 
-def _yes_or_no(
-    meanings: Mapping[Cell, set[Cell]], ways: list[dict[Cell, int]]
-) -> dict[Cell, int] | None:
-    """1 or 0 for each cell, if every one says yes or no."""
-    for codes in ways:
-        said = {
-            cell: next(codes[code] for code in meaning if code in codes)
-            for cell, meaning in meanings.items()
-            if not meaning.isdisjoint(codes)
+def _typed_column(
+    cells: pd.Series,
+    stated: Item,
+    labels: Mapping[Any, str],
+    own_codes: Mapping[Cell, bool],
+    decimal: str | None,
+) -> tuple[pd.Series, Item, int]:
+    """A column, its entry in the codebook, and how many cells had a declared code for no answer."""
+    codes = set(map(key, stated.missing))
+    # A code may be declared by its label, and next month's file may have the number alone.
+    unanswered = [value for value, label in labels.items() if key(label) in codes | GAPS]
+    missing = tuple(dict.fromkeys([*stated.missing, *map(plain, unanswered)]))
+    codes = set(map(key, missing))
+    labels = {value: label for value, label in labels.items() if key(value) not in codes}
+    counts = cells.value_counts(sort=False)
+    keys = {cell: key(cell, decimal) for cell in counts.index}
+    declared = sum(count for cell, count in counts.items() if keys[cell] in codes - GAPS)
+    counts = counts[[keys[cell] not in codes | GAPS for cell in counts.index]]
+
+    # The file's own words outrank the user's codes.
+    said = {cell: yes_or_no(labels.get(cell, cell)) for cell in counts.index}
+    if None in said.values():
+        said = {cell: own_codes.get(keys[cell], said[cell]) for cell in said}
+    if own_codes.get("") is False and set(said.values()) == {True} and "" in keys:
+        said[""] = False
+    if said and None not in said.values():
+        answers = _no_and_yes(said, labels, own_codes)
+        item = replace(stated, kind=ORDERED, answers=answers, missing=missing).counted_from(0)
+        return _typed(cells, {cell: int(bool(said[cell])) for cell in said}), item, declared
+    if len(said) == 3 and list(said.values()).count(None) == 1 and not labels:
+        # A third code kept it from being recoded. The labels let code_answers point that out.
+        labels = {
+            keys[cell]: NO_AND_YES[bool(said[cell])].text
+            for cell in said
+            if said[cell] is not None and keys[cell] in own_codes
         }
-        if len(said) == len(meanings):
-            return said
-    return None
+    answers = tuple(Answer(plain(value), label) for value, label in labels.items())
+    column = _typed(cells, _numbers_or_words(counts, decimal))
+    return column, replace(stated, answers=answers, missing=missing), declared
+
+
+def _no_and_yes(
+    cells: Iterable[Cell], labels: Mapping[Any, str], own_codes: Mapping[Cell, bool]
+) -> tuple[Answer, ...]:
+    """The two answers, with the values that the file has for them."""
+    values: dict[Any, Any] = {yes_or_no(label): value for value, label in labels.items()}
+    if any(yes_or_no(labels.get(cell, cell)) is None for cell in cells):
+        values |= {meaning: value for value, meaning in own_codes.items()}
+    return tuple(
+        Answer(plain(values[meaning]), word.text) if meaning in values else word
+        for meaning, word in zip((False, True), NO_AND_YES, strict=True)
+    )
 
 
 def _numbers_or_words(counts: pd.Series, decimal: str | None) -> dict[Cell, Any]:
     numbers = {cell: number(cell, decimal) for cell in counts.index}
     if None not in numbers.values():
         return numbers
+    # Among words too, "1.234" must keep the meaning that the file's decimal mark gives it.
+    texts = {
+        cell: spelled(
+            cell if numbers[cell] is None or number(cell) == numbers[cell] else numbers[cell]
+        )
+        for cell in numbers
+    }
     spellings: dict[Cell, Counter[str]] = {}
     for cell, count in counts.items():
-        spellings.setdefault(spelled(cell).casefold(), Counter())[spelled(cell)] += count
+        spellings.setdefault(texts[cell].casefold(), Counter())[texts[cell]] += count
     # Answers recur, and take their commonest spelling. Identifiers may differ by case alone.
     if len(spellings) > counts.sum() / 2:
-        return {cell: spelled(cell) for cell in counts.index}
-    return {cell: spellings[spelled(cell).casefold()].most_common(1)[0][0] for cell in counts.index}
+        return texts
+    return {cell: spellings[texts[cell].casefold()].most_common(1)[0][0] for cell in counts.index}
 
 
 def _typed(cells: pd.Series, values: Mapping[Cell, Any]) -> pd.Series:

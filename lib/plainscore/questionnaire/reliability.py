@@ -14,9 +14,9 @@ from plainscore.errors import InputError, require_choice
 from plainscore.questionnaire.scales import (
     AnswerRange,
     named_items,
-    numeric_answers,
     require_in_range,
 )
+from plainscore.questionnaire.tables import numeric_answers
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, interval_words, listed
 
@@ -84,6 +84,16 @@ def cronbach_alpha(
     gaps
         ``"complete"`` uses the people who answered every item. ``"pairwise"`` takes each
         covariance from those who answered both items, and n from the pair with the fewest.
+
+    References
+    ----------
+    Cronbach (1951), and Feldt, Woodruff and Salih (1987) for the interval.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> round(ps.cronbach_alpha([[1, 1], [2, 3], [3, 2]]).alpha, 3)  # 2 × (1 − 2/3)
+    0.667
     """
     require_choice("gaps", gaps, ("complete", "pairwise"))
     answers = numeric_answers(items)

@@ -1,29 +1,38 @@
 """From a table as it was read to the rows and columns that a method can use."""
 
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from plainscore.errors import InputError, require_choice
-from plainscore.questionnaire.alignment import renumbered, require_distinct_columns
-from plainscore.questionnaire.cells import spelled
-from plainscore.questionnaire.classes import cases_and_controls, class_names
-from plainscore.questionnaire.coding import Coded, in_order, read_orders, where
-from plainscore.questionnaire.items import (
-    require_all_plain,
-    require_few,
+from plainscore.files.cells import spelled
+from plainscore.options import option
+from plainscore.questionnaire.codebook import (
+    NO_CODEBOOK,
+    Codebook,
+    CodedOutcome,
+    CodedTable,
+    codebook_of,
+)
+from plainscore.questionnaire.guesses import category_item
+from plainscore.questionnaire.item import CATEGORY, ORDERED, UNCODED, Answer, Item
+from plainscore.questionnaire.outcome import cases_and_controls, class_names
+from plainscore.questionnaire.proposal import Proposal, read_orders, refuse
+from plainscore.questionnaire.roles import (
+    assign_roles,
+    doubts_for,
     require_no_copy,
     require_one_scale,
-    require_usable,
-    reverse_items,
 )
-from plainscore.questionnaire.options import option
-from plainscore.questionnaire.selection import select, select_roles
-from plainscore.questionnaire.suspects import identifies_people, is_small
+from plainscore.questionnaire.selection import named, select
+from plainscore.questionnaire.suspects import (
+    is_named_identifier,
+    is_small,
+)
+from plainscore.questionnaire.tables import as_table
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, listed
 
@@ -34,10 +43,10 @@ Use = Literal["score", "rules", "ratings"]
 class Sample(Result):
     """Coded answers, and an account of the rows that were left out.
 
-    ``labels`` says, for each item, what its numbers stand for. A reversed item is its number in
-    ``mirrors`` minus the answer, and the card of a score fitted to ``items`` says so. ``classes``
-    names the controls and the cases of an ``outcome`` of 0 and 1. ``gaps`` counts the missing cells
-    of each column that cost rows; one row may lack several.
+    ``codebook`` says how the file's columns became ``items``, ``times`` and ``predictors``. A model
+    fitted to ``items`` keeps it. ``classes`` names the controls and the cases of an ``outcome`` of
+    0 and 1. ``gaps`` counts the missing cells of each column that cost rows; one row may lack
+    several.
     """
 
     items: pd.DataFrame
@@ -45,9 +54,7 @@ class Sample(Result):
     classes: tuple[str, str] | None
     times: pd.DataFrame | None
     predictors: pd.DataFrame | None
-    questions: dict[Any, str]
-    labels: dict[Any, dict[float, str]]
-    mirrors: dict[Any, float]
+    codebook: Codebook
     rows_read: int
     gaps: pd.Series
     notes: tuple[str, ...]
@@ -56,6 +63,21 @@ class Sample(Result):
     def rows_used(self) -> int:
         """How many rows are left."""
         return len(self.items)
+
+    @property
+    def questions(self) -> dict[Any, str]:
+        """The question of each column that has one."""
+        return self.codebook.questions
+
+    @property
+    def labels(self) -> dict[Any, dict[float, str]]:
+        """For each item, what its numbers stand for."""
+        return {name: self.codebook[name].labels for name in self.items}
+
+    @property
+    def mirrors(self) -> dict[Any, float]:
+        """For each reversed item, the number that its answers were taken from."""
+        return {item.name: item.mirror for item in self.codebook if item.mirror is not None}
 
     def to_frame(self) -> pd.DataFrame:
         """The coded columns, side by side."""
@@ -81,7 +103,7 @@ class Sample(Result):
 
 
 def code_answers(
-    table: pd.DataFrame,
+    table: Any,
     use: Use = "score",
     *,
     items: Any = None,
@@ -93,6 +115,7 @@ def code_answers(
     order: Any = None,
     reverse: Any = None,
     as_is: Any = None,
+    codebook: Codebook | str | PathLike[str] | None = None,
 ) -> Sample:
     """Choose a table's items, turn their answers into numbers, and count the rows with gaps.
 
@@ -121,55 +144,66 @@ def code_answers(
         The items that point the other way.
     as_is
         Columns whose odd-looking numbers are true answers.
+    codebook
+        A :class:`Codebook`, or its file. The columns that it lists are coded as it says, with no
+        guessing, and by default they are the items.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> table = pd.DataFrame({"sad": [3, 0, 2], "happy": [0, 3, 3], "ill": ["yes", "no", "no"]})
+    >>> ps.code_answers(table, outcome="ill", reverse="happy").items.sum(axis=1).tolist()
+    [6, 0, 2]
     """
     require_choice("use", use, get_args(Use))
-    require_distinct_columns(table)
-    about = {"questions": {}, "labels": {}, "recoded": {}, "yes_no": (), "notes": ()} | table.attrs
-    # pandas would copy the attributes with every column that is taken.
-    table = table.copy(deep=False)
-    table.attrs = {}
-    roles = _roles(table.columns, items, outcome, times, predictors)
-    orders, kept_as_is = read_orders(order), select(table.columns, as_is, "as_is")
-    yes_no = set(about["yes_no"])
-
-    def coded(role: str, orders: list[list[str]], words: bool) -> dict[Any, Coded]:
-        columns = {
-            name: in_order(table[name], about["labels"].get(name, {}), orders, use == "ratings")
-            for name in roles[role]
-        }
-        if role == "items" and items is None:
-            require_all_plain(columns, table.columns)
-        require_usable(
-            columns,
-            role,
-            table.columns,
+    table = as_table(table)
+    given = _given_codebook(codebook, table)
+    roles = assign_roles(table.columns, items, outcome, times, predictors, given)
+    kept_as_is = select(table.columns, as_is, "as_is")
+    proposals = {
+        role: Proposal(
+            table,
+            [name for name in roles[role] if not given.get(name)],
+            role=role,
+            orders=read_orders(order) if role == "items" else [],
             as_is=kept_as_is,
-            words=words,
-            orders=orders,
-            yes_no=yes_no,
+            first=1 if use == "ratings" else 0,
         )
-        return columns
+        for role in ("items", "times", "predictors")
+    }
+    refuse(doubts_for(proposals, roles, use, items is None, given))
 
-    answers = coded("items", orders, words=use == "rules")
-    mirrors = reverse_items(answers, select(answers, reverse, "reverse"))
+    answers = proposals["items"]
+    entries = {item.name: _for_use(item, use) for item in given}
+    for name in select(roles["items"], reverse, "reverse"):
+        if name in answers.items:
+            answers.reverse(name)
+        elif entries[name].mirror is None:
+            raise InputError(f"The codebook does not reverse {name!r}. Say so there, not here.")
+    for proposal in proposals.values():
+        entries |= proposal.items
+    book = Codebook(tuple(entries[name] for role in proposals for name in roles[role]))
+    coded = book.apply(table)
+    X = coded[roles["items"]]
     if use == "ratings":
-        require_one_scale(answers, kept_as_is)
-    X = pd.DataFrame({name: column.values for name, column in answers.items()})
+        require_one_scale(X, answers, kept_as_is)
     background = pd.DataFrame(
-        {name: _predictor(column) for name, column in coded("predictors", [], True).items()},
-        X.index,
-    )
-    durations = pd.DataFrame(
-        {name: _time(column.values) for name, column in coded("times", [], False).items()}, X.index
+        {name: _predictor(coded[name], book[name]) for name in roles["predictors"]}, X.index
     )
     y, classes = None, None
     for name in roles["outcome"]:
-        labels = about["labels"].get(name, {})
+        column, item = table[name], codebook_of(table).get(name) or Item(name)
+        if name in entries:
+            item = entries[name]
+            column = Codebook((item,)).apply(table)[name]
         if use == "rules" and positive is None and negative is None:
-            y = class_names(table[name], labels)
+            y = class_names(column, item)
         else:
-            recoded = about["recoded"].get(name, {})
-            y, classes = cases_and_controls(table[name], labels, recoded, positive, negative)
+            y, classes = cases_and_controls(column, item, positive, negative)
+        if item.kind == UNCODED:
+            item = category_item(column.dropna().unique().tolist(), item)
+        book = Codebook((*book, item))
 
     needed = pd.concat([X.iloc[:, :0] if use == "rules" else X, background, y], axis=1).isna()
     gaps, kept = needed.sum()[needed.any()].astype(int), ~needed.any(axis=1).to_numpy()
@@ -179,67 +213,62 @@ def code_answers(
             f"Gaps leave {left}. Gaps by column: {_by_column(gaps)}. "
             f"Leave the emptiest out of {option('items')}."
         )
+    X = CodedTable.of(X[kept].apply(_whole_if_can), book.only(X.columns))
     if y is not None:
-        require_no_copy(X[kept], y[kept], kept_as_is)
-    X = X[kept].apply(_whole_if_can)
-    X.attrs = {"mirrors": dict(mirrors)} if mirrors else {}
+        require_no_copy(X, y[kept], kept_as_is)
+        y = _outcome(y[kept], classes, X.codebook)
     return Sample(
         X,
-        None if y is None else _whole_if_can(y[kept]),
+        y,
         classes,
-        durations[kept] if roles["times"] else None,
+        pd.DataFrame(coded.loc[kept, roles["times"]], dtype=float) if roles["times"] else None,
         background[kept] if roles["predictors"] else None,
-        {name: about["questions"][name] for name in table if name in about["questions"]},
-        {name: column.labels for name, column in answers.items()},
-        mirrors,
+        book,
         len(table),
         gaps.rename("gaps").rename_axis("column"),
-        (*about["notes"], *_item_notes(answers, mirrors), *_repeat_notes(table[kept])),
+        (*codebook_of(table).notes, *_item_notes(X, answers), *_repeat_notes(table, kept)),
     )
 
 
-def _roles(
-    columns: pd.Index, items: Any, outcome: Any, times: Any, predictors: Any
-) -> dict[str, list[Any]]:
-    """The columns of each role. None may have two."""
-    roles = select_roles(columns, items, outcome, times, predictors)
-    if not roles["items"]:
-        raise InputError(f"There are no items. Name some with {option('items')}.")
-    require_few(roles["items"])
-    for first, second in combinations(roles, 2):
-        if both := [name for name in roles[first] if name in roles[second]]:
-            raise InputError(
-                f"The {first} column {listed(both)} is among the {second} too. "
-                f"Leave it out of {option(second)}."
-            )
-    if roles["times"] and len(roles["times"]) != len(roles["items"]):
-        raise InputError(
-            f"There are {counted(len(roles['items']), 'item')} but "
-            f"{counted(len(roles['times']), 'time')}. Give {option('times')} one column for each "
-            "item, in the same order."
-        )
-    if paired := renumbered(roles["items"], roles["times"]):
-        raise InputError(
-            "The times are numbered like the items, but come in another order. "
-            f"Say {option('times', paired)}."
-        )
-    return roles
+def _given_codebook(codebook: Any, table: pd.DataFrame) -> Codebook:
+    """The user's entries, under the table's own names for their columns."""
+    if codebook is None:
+        return NO_CODEBOOK
+    book = codebook if isinstance(codebook, Codebook) else Codebook.read(codebook)
+    names = {item.name: named(table.columns, item.name) or [item.name] for item in book}
+    coding = [item for item in book if item.kind != UNCODED]
+    return Codebook(tuple(replace(item, name=names[item.name][0]) for item in coding))
 
 
-def _item_notes(answers: dict[Any, Coded], mirrors: dict[Any, float]) -> list[str]:
-    notes = []
-    for mirror in dict.fromkeys(mirrors.values()):
-        turned = [name for name in mirrors if mirrors[name] == mirror]
+def _for_use(item: Item, use: str) -> Item:
+    """A codebook's labels count from 0, but as ratings from 1."""
+    is_labels = item.kind == ORDERED and item.first is None and not item.answers[0].is_number
+    if use != "ratings" or not is_labels:
+        return item
+    return replace(item, first=1, mirror=None if item.mirror is None else item.mirror + 2)
+
+
+def _outcome(y: pd.Series, classes: tuple[str, str] | None, items: Codebook) -> CodedOutcome:
+    outcome = CodedOutcome(_whole_if_can(y))
+    named_classes = [Item(y.name, ORDERED, answers=tuple(map(Answer, classes)))] if classes else []
+    outcome.codebook = Codebook((*items, *named_classes))
+    return outcome
+
+
+def _item_notes(X: pd.DataFrame, answers: Proposal) -> list[str]:
+    book, notes = codebook_of(X), []
+    for mirror in dict.fromkeys(item.mirror for item in book if item.mirror is not None):
+        turned = [item.name for item in book if item.mirror == mirror]
         notes.append(
             f"Reversed, as {spelled(mirror)} minus the answer: {listed(turned, len(turned))}."
         )
-    unlabelled = {name: c.values for name, c in answers.items() if not c.labels}
-    if two := [name for name, values in unlabelled.items() if set(values.dropna()) == {1, 2}]:
+    guessed = [item.name for item in book if answers.is_guessed(item.name) and not item.labels]
+    if two := [name for name in guessed if set(X[name].dropna().unique()) == {1, 2}]:
         notes.append(
             f"The answers 1 and 2 were taken as they stand in {listed(two)}. If they mean yes and "
             f"no, say {option('yes', 1)} and {option('no', 2)}."
         )
-    if words := [name for name, values in unlabelled.items() if not is_numeric_dtype(values)]:
+    if words := [name for name, item in answers.items.items() if item.kind == CATEGORY]:
         notes.append(
             f"The labels of {listed(words)} were taken as categories. With {option('order')}, "
             "a rule could say 'or more'."
@@ -247,12 +276,12 @@ def _item_notes(answers: dict[Any, Coded], mirrors: dict[Any, float]) -> list[st
     return notes
 
 
-def _repeat_notes(table: pd.DataFrame) -> list[str]:
+def _repeat_notes(table: pd.DataFrame, kept: Any) -> list[str]:
     """Someone with two rows may be on both sides of a fold, and be recognised."""
     repeats = {
-        name: int(column.dropna().duplicated().sum())
+        name: int(column[kept].dropna().duplicated().sum())
         for name, column in table.items()
-        if identifies_people(column)
+        if is_named_identifier(column)
     }
     return [
         f"An earlier {name!r} recurs in {counted(count, 'row')}. Every row was taken as another "
@@ -262,23 +291,15 @@ def _repeat_notes(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def _predictor(coded: Coded) -> pd.Series:
+def _predictor(column: pd.Series, item: Item) -> pd.Series:
     """Numbers that all have labels, such as 1 = single and 2 = married, are categories."""
-    values, labels = coded.values, coded.labels
-    if labels != {0: "no", 1: "yes"} and labels and values.dropna().isin(labels).all():
+    if item.kind == CATEGORY:
+        return column
+    labels = item.labels
+    if labels and labels != {0: "no", 1: "yes"} and column.dropna().isin(labels).all():
         order = list(dict.fromkeys(labels[code] for code in sorted(labels)))
-        return values.map(labels).astype(pd.CategoricalDtype(order))
-    return values
-
-
-def _time(values: pd.Series) -> pd.Series:
-    if (values <= 0).any():
-        first = values[values <= 0].iloc[0]
-        raise InputError(
-            f"The time {values.name!r} is {spelled(first)} in {where(values, [first])}. If it was "
-            f"not recorded, say {option('missing', f'{values.name}={spelled(first)}')}."
-        )
-    return values
+        return column.map(labels).astype(pd.CategoricalDtype(order))
+    return column.astype(float)
 
 
 def _whole_if_can(column: pd.Series) -> pd.Series:

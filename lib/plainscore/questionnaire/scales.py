@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from plainscore.errors import InputError
-from plainscore.questionnaire.alignment import require_distinct_columns
-from plainscore.questionnaire.options import as_list
+from plainscore.options import as_list
+from plainscore.questionnaire.tables import numeric_answers
 from plainscore.wording import counted, listed
 
 AnswerRange = tuple[float, float] | Mapping[Any, tuple[float, float]]
@@ -39,12 +39,15 @@ def scale_score(
         default every item is needed. Allowing fewer prorates: a person gets the same share of the
         whole scale's points as they earned on the items they answered. When all items have one
         range, that is their mean answer times the number of items.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> answers = pd.DataFrame({"sad": [3, 0], "happy": [0, 2]})
+    >>> ps.scale_score(answers, (0, 3), reverse="happy").tolist()
+    [6.0, 1.0]
     """
-    if np.ndim(items) == 1:
-        raise InputError(
-            "The items must be a table, with one row a person and one column an item. "
-            "For one person, use items.loc[[row]]."
-        )
     answers = numeric_answers(items)
     lowest, highest = require_in_range(answers, answer_range)
     for item in named_items(answers, reverse):
@@ -60,24 +63,6 @@ def scale_score(
     on_offer = (answers.notna() * width).sum(axis=1)
     totals = lowest.sum() + earned * width.sum() / on_offer
     return totals.where(answers.count(axis=1) >= needed).rename("total")
-
-
-def numeric_answers(items: ArrayLike) -> pd.DataFrame:
-    """A copy of the items as floats, with gaps as NaN."""
-    table = pd.DataFrame(items)
-    if table.empty:
-        raise InputError("There are no answers. Give one row a person and one column an item.")
-    require_distinct_columns(table)
-    # Going through objects keeps dates from passing as counts of nanoseconds.
-    others = dict.fromkeys(table.select_dtypes(exclude=["float", "integer"]), object)
-    answers = table.astype(others).apply(pd.to_numeric, errors="coerce").astype(float)
-    unusable = table.notna() & ~np.isfinite(answers)
-    for item in table.columns[unusable.any()]:
-        raise InputError(
-            f"Item {item!r} holds {listed(table.loc[unusable[item], item].unique())}, but answers "
-            "must be finite numbers. Recode them, with NaN for a gap."
-        )
-    return answers
 
 
 def require_in_range(

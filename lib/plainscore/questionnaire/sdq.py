@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from plainscore.errors import InputError
-from plainscore.questionnaire.scales import numeric_answers, scale_score
+from plainscore.questionnaire.scales import scale_score
+from plainscore.questionnaire.tables import numeric_answers
 from plainscore.wording import counted, listed
 
 # Items go by their number on the form, whose wording is under copyright.
@@ -46,6 +47,16 @@ def score_sdq(answers: ArrayLike) -> pd.DataFrame:
     bands for parents' answers. Teachers' and children's own answers have other bands, and so do
     later national norms (the British ones call a prosocial score low at 7, not 5).
     ``answered`` counts the child's answers, so prorated rows can be found.
+
+    References
+    ----------
+    Goodman (1997).
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ps.score_sdq([[1] * 25]).loc[0, ["total", "total_band"]].tolist()[1]
+    'abnormal'
     """
     items = numeric_answers(answers)
     _require_form_order(items.columns)
@@ -80,7 +91,8 @@ def _require_form_order(names: pd.Index) -> None:
         )
     # Sorting by name puts sdq10 before sdq2, which would score every scale from the wrong items.
     numbers = [int(found[-1]) for name in names if (found := re.findall(r"\d+", str(name)))]
-    if sorted(numbers) == list(range(1, 26)) != numbers:
+    in_order = list(range(1, 26))
+    if sorted(numbers) == in_order and numbers != in_order:
         raise InputError(
             f"The columns are numbered 1 to 25, but come as {listed(names)}. "
             "Put them in the order of the form."

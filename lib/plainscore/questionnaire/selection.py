@@ -6,9 +6,11 @@ from difflib import get_close_matches
 from typing import Any
 
 from plainscore.errors import InputError
-from plainscore.questionnaire.cells import spelled
-from plainscore.questionnaire.options import as_list, option, split_list
+from plainscore.files.cells import spelled
+from plainscore.options import as_list, option, split_list
 from plainscore.wording import listed
+
+MOST_ITEMS = 200
 
 
 def select(columns: Iterable[Any], wanted: Any, asked_by: str) -> list[Any]:
@@ -19,9 +21,9 @@ def select(columns: Iterable[Any], wanted: Any, asked_by: str) -> list[Any]:
     """
     columns, chosen = list(columns), []
     for entry in as_list(wanted):
-        whole = not isinstance(entry, str) or _named(columns, entry)
+        whole = not isinstance(entry, str) or named(columns, entry)
         for part in [entry] if whole else split_list(entry):
-            found = _named(columns, part) or _range(columns, part) or _matching(columns, part)
+            found = named(columns, part) or _range(columns, part) or _matching(columns, part)
             if not found:
                 raise _unknown(columns, part, asked_by)
             chosen += found
@@ -31,7 +33,7 @@ def select(columns: Iterable[Any], wanted: Any, asked_by: str) -> list[Any]:
 def select_one(columns: Iterable[Any], wanted: Any, asked_by: str) -> Any:
     """The one column of that name."""
     columns = list(columns)
-    if len(found := _named(columns, wanted)) != 1:
+    if len(found := named(columns, wanted)) != 1:
         raise _unknown(columns, wanted, asked_by)
     return found[0]
 
@@ -51,6 +53,25 @@ def select_roles(
     return roles | {"items": rest if items is None else select(columns, items, "items")}
 
 
+def require_few(items: list[Any]) -> None:
+    """Refuse more items than a study may have."""
+    if len(items) > MOST_ITEMS:
+        raise InputError(
+            f"There are {len(items):,} items, over the limit of {MOST_ITEMS}. "
+            f"Choose fewer with {option('items')}."
+        )
+
+
+def named(columns: Iterable[Any], name: Any) -> list[Any]:
+    """The column of that name, in a list. Letter case counts only where it tells two apart."""
+    columns = list(columns)
+    if name in columns:
+        return [columns[columns.index(name)]]
+    exact = [column for column in columns if spelled(column) == spelled(name)]
+    alike = [column for column in columns if _folded(column) == _folded(name)]
+    return exact or (alike if len(alike) == 1 else [])
+
+
 def shorthand(columns: Iterable[Any], chosen: list[Any]) -> list[str]:
     """``chosen`` as :func:`select` would take it, with runs of neighbours as ranges."""
     place = {name: at for at, name in enumerate(columns)}
@@ -68,15 +89,9 @@ def _folded(name: Any) -> str:
     return spelled(name).casefold()
 
 
-def _named(columns: list[Any], name: Any) -> list[Any]:
-    exact = [column for column in columns if spelled(column) == spelled(name)]
-    alike = [column for column in columns if _folded(column) == _folded(name)]
-    return exact or (alike if len(alike) == 1 else [])
-
-
 def _range(columns: list[Any], text: Any) -> list[Any]:
     for colon in re.finditer(":", str(text)):
-        ends = _named(columns, text[: colon.start()]) + _named(columns, text[colon.end() :])
+        ends = named(columns, text[: colon.start()]) + named(columns, text[colon.end() :])
         if len(ends) == 2:
             first, last = sorted(map(columns.index, ends))
             return columns[first : last + 1]

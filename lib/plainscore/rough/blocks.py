@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from plainscore.arrays import Counts, Floats
-from plainscore.rough.columns import Codes
+from plainscore.arrays import Codes, Counts, Floats
 
 
 def refine(blocks: Codes, values: Codes) -> Codes:

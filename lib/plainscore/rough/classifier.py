@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
 from typing import Any, Self
 
 import numpy as np
@@ -9,28 +10,20 @@ import pandas as pd
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from plainscore.arrays import Array, Floats
+from plainscore.arrays import Array, Columns, Floats
 from plainscore.errors import InputError, require_choice, require_count
-from plainscore.evaluation.estimators import Classifier
+from plainscore.evaluation.confusion import Confusion, confusion
+from plainscore.evaluation.estimators import Classifier, Coding
+from plainscore.questionnaire.codebook import Codebook
+from plainscore.questionnaire.outcome import Classes, plain_case, read_classes
 from plainscore.results import Summary
-from plainscore.rough.columns import (
-    Classes,
-    Columns,
-    Layout,
-    as_frame,
-    looks_like_identifier,
-    read_classes,
-)
-from plainscore.rough.confusion import Confusion, confusion
+from plainscore.rough.conditions import in_words
 from plainscore.rough.covering import covering_drafts
-from plainscore.rough.doubts import class_notes, gap_notes, identifier_notes
-from plainscore.rough.drafts import Drafts
 from plainscore.rough.explanation import Explanation, explain_row
 from plainscore.rough.pipeline import lem2_drafts, reduct_drafts
-from plainscore.rough.pruning import pruned_rules
-from plainscore.rough.rules import RuleSet
-from plainscore.rough.voting import Poll, poll
-from plainscore.wording import listed
+from plainscore.rough.pruning import Drafts, pruned_rules
+from plainscore.rough.rules import Poll, Rule, RuleSet, poll
+from plainscore.wording import counted, listed
 
 METHODS = ("covering", "reducts", "lem2")
 
@@ -40,7 +33,7 @@ class RoughClassifier(Classifier):
 
     The rules that match a row vote, each with the training rows that it matched. If none matches,
     the rules with the fewest unmet conditions vote, unless the set ends with an "otherwise" rule.
-    A gap, or a word never seen in training, meets no condition. Nothing is imputed or random.
+    A gap meets no condition. Nothing is imputed or random.
 
     Parameters
     ----------
@@ -61,6 +54,9 @@ class RoughClassifier(Classifier):
     shorten
         For ``"reducts"``: whether to drop a rule's conditions while that adds no exception, so
         that its confidence holds.
+    coded_by
+        The :class:`Codebook` that made the numbers in ``X``. It is needed only where ``X`` cannot
+        carry it, as inside a Pipeline.
 
     Attributes
     ----------
@@ -72,6 +68,15 @@ class RoughClassifier(Classifier):
         The reducts that gave rules. Only ``"reducts"`` has any.
     notes_ : tuple of str
         What a reader should doubt.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> X = pd.DataFrame({"age": [12, 15, 17, 18, 21, 30] * 5})
+    >>> ps.RoughClassifier().fit(X, np.where(X["age"] >= 18, "adult", "child")).rules_[0]
+    If age ≥ 18, then class is adult (right for 15 of 15).
     """
 
     def __init__(
@@ -83,6 +88,7 @@ class RoughClassifier(Classifier):
         covers: int = 2,
         max_reducts: int = 100,
         shorten: bool = True,
+        coded_by: Codebook | None = None,
     ) -> None:
         self.method = method
         self.min_support = min_support
@@ -90,33 +96,51 @@ class RoughClassifier(Classifier):
         self.covers = covers
         self.max_reducts = max_reducts
         self.shorten = shorten
+        self.coded_by = coded_by
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the rules. Every step, the cuts included, sees these rows only."""
         self._check_settings()
-        self._layout, columns = Layout.learn(self, X)
+        self.coding_, columns = Coding.learn(self, X, y)
         classes = read_classes(y, X)
-        if found := [name for name, one in as_frame(X).items() if looks_like_identifier(one)]:
-            raise InputError(
-                f"Every row has its own value of {listed(found)}, as with an identifier, so rules "
-                "on it would not hold for new rows. Drop it, or if it is a measurement, give it "
-                "as decimal numbers with .astype(float)."
-            )
         drafts = self._drafts(columns, classes)
         rules = pruned_rules(drafts, columns, classes, self.min_support, self.max_rules)
-        self.classes_ = classes.labels
-        self._class_shares = classes.members.mean(axis=1)
+        asked = {condition.attribute for rule in rules for condition in rule.conditions}
+        codebook = self.coding_.codebook.only(name for name in columns if name in asked)
+        self.classes_, labels = classes.labels, classes.labels.tolist()
         self.notes_ = (
             *drafts.notes,
-            *gap_notes(columns),
-            *identifier_notes(rules, columns),
-            *class_notes(rules, classes),
+            *_gap_notes(columns),
+            *self.coding_.doubts(asked),
+            *_class_notes(rules, classes),
         )
-        self.rules_ = RuleSet(tuple(rules), self.notes_)
+        case = plain_case(labels)
+        self._rules = RuleSet(
+            codebook,
+            tuple(labels),
+            tuple(np.bincount(classes.codes).tolist()),
+            tuple(_worded(rule, codebook) for rule in rules),
+            None if case is None else labels.index(case),
+            self.notes_,
+        )
         self.reducts_ = drafts.reducts
         counts = {"generated": drafts.generated, "distinct": len(drafts.rules), "kept": len(rules)}
         self.rule_counts_ = pd.Series(counts, name="rules")
         return self
+
+    @property
+    def rules_(self) -> RuleSet:
+        check_is_fitted(self)
+        self.coding_.require_known(self._asked)
+        return self._rules
+
+    def apply(self, table: Any) -> pd.DataFrame:
+        """The ``predicted`` class or the ``problem`` of rows as the file has them."""
+        return self.rules_.apply(table)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the rules as JSON, for :func:`plainscore.load`."""
+        self.rules_.save(path)
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the votes, with one more vote split as the training classes are.
@@ -124,7 +148,8 @@ class RoughClassifier(Classifier):
         The shares rank rows well enough for an ROC curve. As risks they are too bold, because the
         rules were chosen to fit the very rows that they count.
         """
-        return self._shares(self._poll(X))
+        votes = self._poll(X).votes
+        return self._rules.shares(votes)
 
     def predict(self, X: Any) -> Array:
         """The class with the most votes; in a tie, the one that was commoner in training."""
@@ -137,10 +162,11 @@ class RoughClassifier(Classifier):
             row = pd.DataFrame([dict(row)])
         elif np.ndim(row) == 1:
             row = [list(row)]
-        index, columns = self._layout.read(row)
+        index, columns = self.coding_.read(row, self._asked)
         if len(index) != 1:
             raise InputError(f"explain takes one row, not {len(index):,}. Pick one with .iloc.")
-        return explain_row(self.rules_, columns, self.classes_, self.predict(row).tolist()[0])
+        (winner,) = self._winners(poll(self._rules.rules, columns, 1)).tolist()
+        return explain_row(self.rules_, columns, winner)
 
     def confusion(self, X: Any, y: Any) -> Confusion:
         """The confusion matrix on these rows, with each class's sensitivity and specificity."""
@@ -158,8 +184,8 @@ class RoughClassifier(Classifier):
         """
         result = self._poll(X)
         measures = {
-            "rules": len(self.rules_),
-            "mean_length": np.mean([len(rule.conditions) for rule in self.rules_]),
+            "rules": len(self._rules),
+            "mean_length": np.mean([len(rule.conditions) for rule in self._rules]),
             "covered": result.matched.mean(),
             "conflict": result.conflict.mean(),
             "accuracy": self.confusion(X, y).accuracy,
@@ -192,11 +218,39 @@ class RoughClassifier(Classifier):
 
     def _poll(self, X: Any) -> Poll:
         check_is_fitted(self)
-        return poll(self.rules_.rules, self._layout.read(X)[1])
+        index, columns = self.coding_.read(X, self._asked)
+        return poll(self._rules.rules, columns, len(index))
 
-    def _shares(self, result: Poll) -> Floats:
-        votes = result.votes + self._class_shares
-        return votes / votes.sum(axis=1, keepdims=True)
+    @property
+    def _asked(self) -> list[Any]:
+        return [item.name for item in self._rules.codebook]
 
     def _winners(self, result: Poll) -> Array:
-        return self.classes_[self._shares(result).argmax(axis=1)]
+        return self.classes_[self._rules.shares(result.votes).argmax(axis=1)]
+
+
+def _worded(rule: Rule, codebook: Codebook) -> Rule:
+    conditions = (in_words(one, codebook[one.attribute]) for one in rule.conditions)
+    return replace(rule, conditions=tuple(conditions))
+
+
+def _gap_notes(columns: Columns) -> list[str]:
+    """Columns that nobody answered, and rows with gaps."""
+    gaps = {name: pd.isna(column) for name, column in columns.items()}
+    empty = [name for name in gaps if gaps[name].all()]
+    notes = [f"Nobody answered {listed(empty)}, so no rule uses it."] if empty else []
+    if rows := int(np.any([gaps[name] for name in gaps if name not in empty], axis=0).sum()):
+        notes.append(f"{counted(rows, 'row')} had gaps. All were used; a gap meets no condition.")
+    return notes
+
+
+def _class_notes(rules: list[Rule], classes: Classes) -> list[str]:
+    """Classes that the rules cannot predict."""
+    if len(classes.labels) == 1:
+        return [f"There is one class only, so every row is given {listed(classes.labels)}."]
+    if not rules[0].conditions:
+        return ["No rule with conditions was kept, so every row is given the commonest class."]
+    named = {rule.decision for rule in rules}
+    if unnamed := [label for label in classes.labels.tolist() if label not in named]:
+        return [f"No rule names the class {listed(unnamed)}, so it is seldom or never predicted."]
+    return []

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,39 +10,45 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from plainscore.arrays import Array, Columns
+from plainscore.evaluation.estimators import is_numeric
+from plainscore.questionnaire.bands import in_full
+from plainscore.questionnaire.item import CATEGORY, Item, Value
 from plainscore.rough.bits import Bits, pack
-from plainscore.rough.columns import Codes, Column, Columns, is_numeric
-from plainscore.rough.thresholds import candidate_cuts
 
 
 @dataclass(frozen=True)
 class Equals:
     """The attribute has this value. A gap does not."""
 
-    attribute: Hashable
-    value: Any
+    attribute: Value
+    value: Value
+    words: str = field(default="", compare=False)
 
-    def met_by(self, column: Column) -> NDArray[np.bool_]:
+    def met_by(self, column: Array) -> NDArray[np.bool_]:
         """Which rows meet the condition."""
         return np.asarray(column == self.value)
 
     def __str__(self) -> str:
-        return f"{self.attribute} = {written(self.value)}"
+        return self.words or f"{self.attribute} = {written(self.value)}"
 
 
 @dataclass(frozen=True)
 class Between:
     """The attribute is at least ``low`` and under ``high``. A gap is neither."""
 
-    attribute: Hashable
+    attribute: Value
     low: float = -math.inf
     high: float = math.inf
+    words: str = field(default="", compare=False)
 
-    def met_by(self, column: Column) -> NDArray[np.bool_]:
+    def met_by(self, column: Array) -> NDArray[np.bool_]:
         """Which rows meet the condition."""
         return (self.low <= column) & (column < self.high)
 
     def __str__(self) -> str:
+        if self.words:
+            return self.words
         if self.high == math.inf:
             return f"{self.attribute} ≥ {written(self.low)}"
         start = "" if self.low == -math.inf else f"{written(self.low)} ≤ "
@@ -56,6 +62,24 @@ Premise = tuple[Condition, ...]
 def written(value: Any) -> str:
     """A value in full, so that the sentence says exactly what the rule does."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def in_words(condition: Condition, item: Item) -> Condition:
+    """The condition, worded in the answers that people saw where those are not its numbers."""
+    name, unit = item.name, f" {item.unit}".rstrip()
+    if item.kind != CATEGORY and item.answers and (item.labels or item.mirror is not None):
+        meets = condition.met_by(np.array(item.codes, float))
+        met = [answer.text for answer, holds in zip(item.answers, meets, strict=True) if holds]
+        return replace(condition, words=f"{name} is {' / '.join(met)}{unit}")
+    if item.mirror is None:
+        return replace(condition, words=f"{condition}{unit}") if unit else condition
+    if isinstance(condition, Equals):
+        return replace(condition, words=f"{name} = {in_full(item.turned(condition.value))}{unit}")
+    low, high = (in_full(item.turned(end)) for end in (condition.high, condition.low))
+    if condition.low == -math.inf:
+        return replace(condition, words=f"{name} > {low}{unit}")
+    start = "" if condition.high == math.inf else f"{low} < "
+    return replace(condition, words=f"{start}{name} ≤ {high}{unit}")
 
 
 def rows_meeting(conditions: Sequence[Condition], columns: Columns) -> Bits:
@@ -91,39 +115,25 @@ def _within(narrow: Condition, wide: Condition) -> bool:
     return narrow == wide
 
 
-def one_sided_conditions(name: Hashable, column: Column, classes: Codes) -> list[Condition]:
-    """Each word that occurs twice or more, or each side of each candidate cut of a number."""
-    if not is_numeric(column):
-        codes, words = pd.factorize(column)
-        return [Equals(name, word) for word in words[np.bincount(codes[codes >= 0]) > 1]]
-    values = np.unique(column[~np.isnan(column)])
-    if _is_yes_no(values):
-        return [Equals(name, 0), Equals(name, 1)]
-    return [
-        side
-        for threshold in _readable(candidate_cuts(column, classes), values)
-        for side in (Between(name, low=threshold), Between(name, high=threshold))
-    ]
-
-
-def interval_conditions(name: Hashable, column: Column, cuts: list[float]) -> list[Condition]:
+def interval_conditions(name: Any, column: Array, cuts: list[float]) -> list[Condition]:
     """Each word of a complete column, or each interval between the cuts of a number."""
     if not is_numeric(column):
         return [Equals(name, word) for word in pd.unique(column)]
     if not cuts:
         return []
     values = np.unique(column)
-    if _is_yes_no(values):
+    if is_yes_no(values):
         return [Equals(name, 0), Equals(name, 1)]
-    edges = [-math.inf, *_readable(cuts, values), math.inf]
+    edges = [-math.inf, *readable(cuts, values), math.inf]
     return [Between(name, low, high) for low, high in pairwise(edges)]
 
 
-def _is_yes_no(values: Column) -> bool:
+def is_yes_no(values: Array) -> bool:
+    """Whether a column's distinct values are 0 and 1, which read better than a cut."""
     return values.tolist() == [0, 1]
 
 
-def _readable(cuts: Iterable[float], values: Column) -> list[float]:
+def readable(cuts: Iterable[float], values: Array) -> list[float]:
     """Each cut with few digits, and with the same values on either side of it."""
     if (values == values.round()).all():
         return [float(math.ceil(cut)) for cut in cuts]

@@ -11,10 +11,11 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from plainscore.arrays import Counts, Floats
+from plainscore.arrays import Array, Codes, Columns, Counts, Floats
 from plainscore.errors import require_count
+from plainscore.evaluation.estimators import Coding, is_numeric
+from plainscore.questionnaire.outcome import read_classes
 from plainscore.rough.blocks import group_sizes, in_pure_block, partition, refine
-from plainscore.rough.columns import Codes, Column, Columns, Layout, is_numeric, read_classes
 
 
 class Cut(NamedTuple):
@@ -48,6 +49,18 @@ class BooleanDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         The cuts of each numeric column, in rising order. A column may need none.
     steps_ : pandas.DataFrame
         The cuts in the order taken, with ``pairs_separated`` and ``tied_cuts``.
+
+    References
+    ----------
+    Hassanien et al. (2008) cut their measurements in this way.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> X = pd.DataFrame({"age": [12, 15, 17, 21, 30]})
+    >>> ps.BooleanDiscretizer().fit(X, ["child", "child", "child", "adult", "adult"]).cuts_
+    {'age': [19.0]}
     """
 
     def __init__(self, max_cuts: int | None = None) -> None:
@@ -57,7 +70,7 @@ class BooleanDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Choose the cuts."""
         if self.max_cuts is not None:
             require_count("max_cuts", self.max_cuts, least=0)
-        self._layout, columns = Layout.learn(self, X)
+        self.coding_, columns = Coding.learn(self, X, y, open_scales=True)
         steps = list(islice(boolean_cuts(columns, read_classes(y, X).codes), self.max_cuts))
         index = pd.RangeIndex(1, len(steps) + 1, name="step")
         self.steps_ = pd.DataFrame(steps, index, columns=Cut._fields)
@@ -67,7 +80,7 @@ class BooleanDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """Number the intervals of each column from 0. A value equal to a cut lies above it."""
         check_is_fitted(self)
-        index, columns = self._layout.read(X)
+        index, columns = self.coding_.read(X)
         for name, cuts in self.cuts_.items():
             gaps = pd.isna(columns[name])
             intervals = np.digitize(columns[name], cuts) if cuts else np.zeros(len(index), int)
@@ -91,7 +104,7 @@ def cuts_by_column(columns: Columns, steps: list[Cut]) -> dict[Hashable, list[fl
     }
 
 
-def midpoints(values: Column) -> Floats:
+def midpoints(values: Array) -> Floats:
     """The points halfway between sorted distinct values. Each is above the value on its left."""
     halfway = values[:-1] / 2 + values[1:] / 2
     return np.where(halfway > values[:-1], halfway, values[1:])
@@ -122,12 +135,12 @@ class _Sorted(NamedTuple):
     candidates: Floats
 
     @classmethod
-    def of(cls, column: Column) -> "_Sorted":
+    def of(cls, column: Array) -> "_Sorted":
         rows = np.argsort(column)[: (~np.isnan(column)).sum()]
         values, ranks = np.unique(column[rows], return_inverse=True)
         return cls(rows, ranks, midpoints(values))
 
-    def separated(self, blocks: Codes, cells: Codes, mixed: NDArray[np.bool_]) -> Column:
+    def separated(self, blocks: Codes, cells: Codes, mixed: NDArray[np.bool_]) -> Array:
         """For each candidate, Σ over blocks of L·R − Σₖ Lₖ·Rₖ, where k runs over classes.
 
         L and R count the rows left and right of the cut. As the cut passes a row, that row parts

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from plainscore.rough.columns import as_frame
+from plainscore.questionnaire.tables import as_table
 
 Mask = NDArray[np.bool_]
 
@@ -17,8 +17,20 @@ def decompose(X: Any) -> list[pd.DataFrame]:
 
     Each is chosen greedily to hold many answers that no earlier one holds: for the first, that is
     rows × width. A row or a column with no answer at all appears in none.
+
+    References
+    ----------
+    Hassanien et al. (2008) treat gaps in this way.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> X = pd.DataFrame({"a": [1, 2, 3], "b": [1, 2, None]})
+    >>> [part.shape for part in ps.decompose(X)]
+    [(2, 2), (3, 1)]
     """
-    frame = as_frame(X)
+    frame = as_table(X)
     parts = complete_parts(frame.notna().to_numpy(bool))
     return [frame.loc[rows, columns] for rows, columns in parts]
 

@@ -1,16 +1,15 @@
 """Why the rules gave one row its class."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from plainscore.arrays import Columns
 from plainscore.results import Result, Summary
-from plainscore.rough.columns import Columns
 from plainscore.rough.conditions import written
-from plainscore.rough.rules import RuleSet, Sentences
-from plainscore.rough.voting import distances
+from plainscore.rough.rules import RuleSet, Sentences, distances
 from plainscore.wording import counted
 
 if TYPE_CHECKING:
@@ -66,11 +65,11 @@ class Explanation(Result):
         return plot_votes(self, ax)
 
 
-def explain_row(rules: RuleSet, row: Columns, labels: Any, prediction: Any) -> Explanation:
+def explain_row(rules: RuleSet, row: Columns, prediction: Any) -> Explanation:
     """Gather the voters on a table of one row."""
-    distance = next(distances(rules.rules, row))[0]
+    distance = next(distances(rules.rules, row, 1))[0]
     positions = np.flatnonzero(distance == distance.min())
-    voters = RuleSet(tuple(rules[at] for at in positions.tolist()))
+    voters = replace(rules, rules=tuple(rules[at] for at in positions.tolist()))
     unmet = [
         ", ".join(
             f"{one} (not answered)" if pd.isna(row[one.attribute][0]) else str(one)
@@ -80,5 +79,7 @@ def explain_row(rules: RuleSet, row: Columns, labels: Any, prediction: Any) -> E
         for rule in voters
     ]
     table = voters.to_frame().assign(unmet=unmet).set_axis(pd.Index(positions + 1, name="number"))
-    votes = pd.Series(np.sum([rule.counts for rule in voters], axis=0), labels, name="votes")
+    votes = pd.Series(
+        np.sum([rule.counts for rule in voters], axis=0), list(rules.classes), name="votes"
+    )
     return Explanation(prediction, votes, table, bool(distance.min() >= 1))

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from plainscore.arrays import Codes
 from plainscore.results import Result, Summary
 from plainscore.rough.blocks import in_pure_block, partition, refine, unseparated_pairs
-from plainscore.rough.columns import Codes
 from plainscore.wording import counted, listed
 
 if TYPE_CHECKING:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from plainscore.arrays import Codes, Columns
+from plainscore.questionnaire.outcome import Classes
 from plainscore.rough.bits import Bits, pack, unpack
 from plainscore.rough.blocks import in_pure_block, partition
-from plainscore.rough.columns import Classes, Codes, Columns
 from plainscore.rough.conditions import (
     Condition,
     Premise,
@@ -19,8 +20,8 @@ from plainscore.rough.conditions import (
 )
 from plainscore.rough.cuts import boolean_cuts, cuts_by_column
 from plainscore.rough.decomposition import complete_parts
-from plainscore.rough.drafts import Draft, Drafts
 from plainscore.rough.lem2 import lem2
+from plainscore.rough.pruning import Draft, Drafts
 from plainscore.rough.reduct_rules import block_rules
 from plainscore.rough.table import DecisionTable
 from plainscore.wording import counted

@@ -1,14 +1,34 @@
 """From drafts to the rules of a model: counted on the whole table, pruned, and made complete."""
 
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
 import numpy as np
 
-from plainscore.arrays import Counts
+from plainscore.arrays import Columns, Counts
+from plainscore.questionnaire.outcome import Classes
 from plainscore.rough.bits import Bits, pack, size
-from plainscore.rough.columns import Classes, Columns
 from plainscore.rough.conditions import Premise, rows_meeting
-from plainscore.rough.drafts import Drafts
-from plainscore.rough.rules import Rule
-from plainscore.rough.voting import poll
+from plainscore.rough.rules import Rule, poll
+
+# A premise, and the position of its class.
+Draft = tuple[Premise, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Drafts:
+    """Each distinct rule once, with how many were ``generated`` before repeats were merged."""
+
+    rules: list[Draft]
+    generated: int
+    importance: dict[Draft, float] = field(default_factory=dict)
+    reducts: list[frozenset[Hashable]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def merging(cls, rules: list[Draft]) -> "Drafts":
+        """Drafts from a list that may hold repeats."""
+        return cls(list(dict.fromkeys(rules)), len(rules))
 
 
 def pruned_rules(
@@ -47,7 +67,8 @@ def _rule(
     coverage = support / int((classes.codes == label).sum())
     decision = classes.labels.tolist()[label]
     counted = tuple(counts.tolist())
-    return Rule(premise, classes.name, decision, counted, support, coverage, importance)
+    outcome = "class" if classes.name is None else classes.name
+    return Rule(premise, outcome, decision, counted, support, coverage, importance)
 
 
 def _most_useful(matches: Bits, own_class: Bits, count: int) -> list[int]:
@@ -88,7 +109,7 @@ def _left_over(rules: list[Rule], columns: Columns, classes: Classes) -> tuple[C
     """The unmatched training rows by class, and how many of them the nearest rules get right."""
     if not rules:
         return classes.members.sum(axis=1), 0
-    result = poll(rules, columns)
+    result = poll(rules, columns, len(classes.codes))
     left = classes.codes[result.nearest]
     right = (result.votes[result.nearest].argmax(axis=1) == left).sum()
     return np.bincount(left, minlength=len(classes.labels)), right

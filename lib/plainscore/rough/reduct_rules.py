@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from plainscore.arrays import Codes
 from plainscore.rough.bits import Bits, size
 from plainscore.rough.blocks import first_rows, partition
-from plainscore.rough.columns import Codes
 
 _WORDS_AT_ONCE = 2**20
 

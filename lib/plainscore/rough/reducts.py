@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from plainscore.arrays import Codes
 from plainscore.errors import InputError
 from plainscore.results import Result, Summary
 from plainscore.rough.bits import unpack
 from plainscore.rough.blocks import partition
-from plainscore.rough.columns import Codes
-from plainscore.rough.discernibility import TooLargeError, difference_sets
-from plainscore.rough.hitting_sets import minimal_hitting_sets
+from plainscore.rough.discernibility import TooLargeError, difference_sets, minimal_hitting_sets
 from plainscore.wording import counted
 
 if TYPE_CHECKING:

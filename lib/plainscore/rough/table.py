@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from plainscore.arrays import Codes
 from plainscore.errors import InputError, require_count
+from plainscore.questionnaire.outcome import read_classes
+from plainscore.questionnaire.tables import as_table
 from plainscore.results import Result, Summary
 from plainscore.rough.blocks import class_shares, first_rows, in_pure_block, partition
-from plainscore.rough.columns import Codes, as_frame, read_classes
 from plainscore.rough.discernibility import labels_to_keep_apart
 from plainscore.rough.greedy import GreedyReduct, find_greedy_reduct
 from plainscore.rough.reducts import Reducts, search_reducts
@@ -34,11 +36,24 @@ class DecisionTable(Result):
     ``precision`` is Ziarko's β, above 0.5 and at most 1: a block counts as inside a class when at
     least that share of it is. Sets of rows come back as their labels in the index of ``X``; where
     labels repeat, select rows by ``regions`` instead.
+
+    References
+    ----------
+    Pawlak (1982), and Ziarko (1993) for the precision.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> table = ps.DecisionTable(pd.DataFrame({"fever": [1, 1, 0, 0]}), ["flu", "flu", "flu", "no"])
+    >>> table.lower("flu").tolist(), table.upper("flu").tolist()
+    ([0, 1], [0, 1, 2, 3])
     """
 
     def __init__(self, X: Any, y: Any) -> None:
-        self._frame = as_frame(X).copy()
+        self._frame = as_table(X).copy()
         self._classes = read_classes(y, X)
+        self._name = "class" if self._classes.name is None else self._classes.name
         if len(with_gaps := self._frame.columns[self._frame.isna().any()]):
             raise InputError(
                 f"There are gaps in {listed(with_gaps)}. Split the table into complete parts with "
@@ -85,7 +100,7 @@ class DecisionTable(Result):
         np.add.at(counts, (blocks, self._classes.codes), 1)
         values = self._frame.iloc[first_rows(blocks), columns]
         index = pd.MultiIndex.from_frame(values) if columns else pd.Index(["everyone"])
-        return pd.DataFrame(counts, index, pd.Index(self.classes, name=self._classes.name))
+        return pd.DataFrame(counts, index, pd.Index(self.classes, name=self._name))
 
     def lower(self, label: Any, attributes: Attributes = None, precision: float = 1) -> pd.Index:
         """The lower approximation: the rows of the blocks that lie inside the class."""
@@ -175,7 +190,7 @@ class DecisionTable(Result):
             )
             for label, members in zip(self.classes, self._classes.members, strict=True)
         ]
-        index = pd.Index(self.classes, name=self._classes.name)
+        index = pd.Index(self.classes, name=self._name)
         frame = pd.DataFrame(sizes, index, ["rows", "lower", "upper"])
         return frame.assign(boundary=frame["upper"] - frame["lower"])
 

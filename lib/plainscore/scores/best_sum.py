@@ -8,12 +8,12 @@ from scipy.special import xlogy
 from plainscore.arrays import Array
 from plainscore.errors import InputError
 from plainscore.parallel import progress
-from plainscore.scores.bands import Bands
-from plainscore.scores.design import Design
-from plainscore.scores.doubts import item_notes
-from plainscore.scores.likelihood import full_models
-from plainscore.scores.newton import log_loss, minimise
-from plainscore.scores.total_score import TotalScore
+from plainscore.questionnaire.codebook import Codebook
+from plainscore.scores.batched.design import Design
+from plainscore.scores.batched.likelihood import full_models
+from plainscore.scores.batched.newton import log_loss, minimise
+from plainscore.scores.rounding import Bands
+from plainscore.scores.total_score import TotalScore, Training
 from plainscore.wording import counted
 
 MOST_ITEMS = 22
@@ -34,6 +34,9 @@ class BestSumScore(TotalScore):
     ----------
     positive
         The label of the cases. Outcomes of 0/1, true/false or yes/no need none.
+    coded_by
+        The :class:`Codebook` that made the numbers in ``X``. It is needed only where ``X`` cannot
+        carry it, as inside a Pipeline.
 
     Attributes
     ----------
@@ -41,22 +44,29 @@ class BestSumScore(TotalScore):
         1 for each item in the sum and 0 for the others, as a Series.
     aic_
         The AIC of the regression on that sum.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> twin = ps.datasets.swiss_twin()
+    >>> best = ps.BestSumScore().fit(twin.items.iloc[:, :8], twin.outcome)
+    >>> sorted(set(best.points_))
+    [0, 1]
     """
 
-    def __init__(self, *, positive: Any = None) -> None:
+    def __init__(self, *, positive: Any = None, coded_by: Codebook | None = None) -> None:
         self.positive = positive
+        self.coded_by = coded_by
 
     def fit(self, X: Any, y: Any) -> Self:
         """Search every sum."""
-        answers, is_case = self._read(X, y)
-        bands = Bands.learn(answers.to_numpy())
-        chosen, deviance = _search(bands.apply(answers.to_numpy()).astype(int), is_case)
-        self.aic_ = deviance + 2 * (1 + chosen.any())
-        self._settle(answers, is_case, chosen, bands, item_notes(answers, is_case))
+        people = Training.read(X, y, self.positive, self)
+        bands = Bands.learn(people.answers)
+        chosen, deviance = _search(bands.apply(people.answers).astype(int), people.is_case)
+        coefficients = 2 if chosen.any() else 1
+        self.aic_ = deviance + 2 * coefficients
+        self.settle("Best sum by AIC", people, chosen, bands, [])
         return self
-
-    def _title(self) -> str:
-        return "Best sum by AIC"
 
 
 def _search(answers: Array, is_case: Array) -> tuple[Array, float]:

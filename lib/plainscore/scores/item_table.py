@@ -12,9 +12,9 @@ from plainscore.arrays import Array
 from plainscore.errors import InputError
 from plainscore.evaluation.curve import roc
 from plainscore.results import Result, Summary
-from plainscore.scores.answers import read_sample
-from plainscore.scores.bands import is_wide
-from plainscore.scores.total_score import risk_line
+from plainscore.scores.logistic import risk_line
+from plainscore.scores.rounding import is_wide
+from plainscore.scores.total_score import Training
 from plainscore.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -28,22 +28,34 @@ def item_table(
 
     An answer of ``cutoff`` or more flags a person: one number for all items, or a dict by item. By
     default any answer above an item's lowest does, or for a wide column such as age, its median.
+
+    References
+    ----------
+    Rousson et al. (2023), Table 1.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import plainscore as ps
+    >>> X = pd.DataFrame({"shakes": [1, 1, 0, 1, 0, 0]})
+    >>> ps.item_table(X, [1, 1, 1, 0, 0, 0]).to_frame()["odds_ratio"].round(3).tolist()
+    [4.0]
     """
-    answers, outcome = read_sample(X, y, positive)
+    people = Training.read(X, y, positive)
     if isinstance(cutoff, Mapping | pd.Series):
         stated = dict(cutoff)
     elif isinstance(cutoff, Iterable):
         raise InputError(f"cutoff is {cutoff!r}. Give one number for all items, or a dict by item.")
     else:
-        stated = {} if cutoff is None else dict.fromkeys(answers.columns, cutoff)
-    if unknown := [item for item in stated if item not in answers.columns]:
+        stated = {} if cutoff is None else dict.fromkeys(people.items, cutoff)
+    if unknown := [item for item in stated if item not in people.items]:
         raise InputError(f"cutoff names {listed(unknown)}, which X does not have.")
     rows = [
-        _describe(column.to_numpy(), outcome.is_case, stated.get(item))
-        for item, column in answers.items()
+        _describe(column, people.is_case, stated.get(item))
+        for item, column in zip(people.items, people.answers.T, strict=True)
     ]
-    table = pd.DataFrame(rows, answers.columns.rename("item"))
-    return ItemTable(table, len(answers), int(outcome.is_case.sum()))
+    table = pd.DataFrame(rows, people.items)
+    return ItemTable(table, len(people.answers), int(people.is_case.sum()))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

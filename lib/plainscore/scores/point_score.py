@@ -5,33 +5,22 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import gen_batches
+from sklearn.base import clone
 
-from plainscore.arrays import Array
 from plainscore.errors import InputError, require_choice
-from plainscore.evaluation.resampling import REPEATS, Resampling, fixed_seed
-from plainscore.evaluation.trials import Trials
-from plainscore.scores.answers import read_answers, read_sample
-from plainscore.scores.bands import Bands
-from plainscore.scores.design import Design
-from plainscore.scores.digits import Digits, read_digits, to_points
-from plainscore.scores.doubts import fit_notes, item_notes
-from plainscore.scores.fits import Fits
-from plainscore.scores.penalised import Penalty, check_penalty
-from plainscore.scores.recipes import (
-    INNER_FOLDS,
-    METHOD_NAMES,
-    METHODS,
-    PENALISED,
-    Batch,
-    batch_size,
-)
-from plainscore.scores.repetition import Recipes, repeat
-from plainscore.scores.total_score import TotalScore, risk_line
-from plainscore.wording import counted
+from plainscore.evaluation.splits import fixed_seed
+from plainscore.questionnaire.codebook import Codebook
+from plainscore.scores.batched.batch import INNER_FOLDS, METHOD_NAMES, METHODS, PENALISED, Batch
+from plainscore.scores.batched.design import Design, Fits
+from plainscore.scores.batched.penalised import Penalty, check_penalty
+from plainscore.scores.batched.recipes import Recipes
+from plainscore.scores.logistic import fit_logistic
+from plainscore.scores.rounding import Bands, Digits, read_digits, to_points
+from plainscore.scores.total_score import TotalScore, Training
+from plainscore.wording import counted, listed
 
 
-def check_method(method: str, answers: pd.DataFrame) -> None:
+def check_method(method: str, answers: Any) -> None:
     """Refuse an unknown method, or one that needs more rows than there are."""
     require_choice("method", method, METHODS)
     rows, items = answers.shape
@@ -72,6 +61,9 @@ class PointScore(TotalScore):
         The label of the cases. Outcomes of 0/1, true/false or yes/no need none.
     random_state
         The seed of those folds.
+    coded_by
+        The :class:`Codebook` that made the numbers in ``X``. It is needed only where ``X`` cannot
+        carry it, as inside a Pipeline.
 
     Attributes
     ----------
@@ -87,6 +79,14 @@ class PointScore(TotalScore):
         The log-odds of being a case are ``risk_intercept_`` plus this times the total.
     notes_
         What a reader should doubt: separation, items left out, bands, reversed items.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> twin = ps.datasets.swiss_twin()
+    >>> score = ps.PointScore("mle", digits=2).fit(twin.items, twin.outcome)
+    >>> int(score.points_.max())
+    2
     """
 
     def __init__(
@@ -98,6 +98,7 @@ class PointScore(TotalScore):
         *,
         positive: Any = None,
         random_state: Any = 0,
+        coded_by: Codebook | None = None,
     ) -> None:
         self.method = method
         self.digits = digits
@@ -105,12 +106,40 @@ class PointScore(TotalScore):
         self.cv = cv
         self.positive = positive
         self.random_state = random_state
+        self.coded_by = coded_by
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn the coefficients, the bands, the points and the risk of each total."""
-        answers, is_case = self._read(X, y)
-        (fit,) = self._batch(answers, is_case).fit(self.method, [self.penalty])
-        return self._round(answers, is_case, fit)
+        people = Training.read(X, y, self.positive, self)
+        # Choosing the items and the penalty takes up to a thousand fits, so it is done in batches.
+        (choice,) = self._batch(people).fit(self.method, [self.penalty])
+        return self.fit_chosen(people, choice)
+
+    def fit_chosen(self, people: Training, choice: Fits) -> Self:
+        """The rest of ``fit``: the regression on the items that were kept, and its rounding."""
+        if not choice.converged[0]:
+            raise InputError(
+                f"The fit by {METHOD_NAMES[self.method]} did not converge. Look for extreme values "
+                'or near copies among the items, or use method="ridge" or a larger penalty.'
+            )
+        kept, self.penalty_ = choice.coef[0] != 0, float(choice.penalty[0])
+        penalty = {self.method: self.penalty_} if self.method in PENALISED else {}
+        coef = np.zeros(len(kept))
+        self.intercept_, coef[kept] = fit_logistic(
+            people.answers[:, kept], people.is_case, **penalty
+        )
+        self.coef_ = pd.Series(coef, people.items, name="coefficient")
+
+        digits = read_digits(self.digits)
+        name = score_name(self.method, digits)
+        title, notes = name[0].upper() + name[1:], fit_notes(choice, people.items, self.method)
+        if digits == "refined":
+            self.settle(title, people, coef, Bands.none(len(coef)), notes, self.intercept_)
+        else:
+            bands = Bands.learn(people.answers)
+            points = to_points(coef * bands.step, digits, choice.diverging[0], choice.separated[0])
+            self.settle(title, people, points, bands, notes)
+        return self
 
     def path(self, X: Any, y: Any) -> pd.DataFrame:
         """LASSO's or ridge's penalties for these data, largest first, to show how one is chosen.
@@ -120,75 +149,53 @@ class PointScore(TotalScore):
         """
         if self.method not in PENALISED:
             raise InputError(f'method={self.method!r} has no penalty. Use "lasso" or "ridge".')
-        answers, outcome = read_sample(X, y, self.positive)
-        path = self._batch(answers, outcome.is_case).path(self.method, with_folds=True)
+        people = Training.read(X, y, self.positive, clone(self))
+        path = self._batch(people).path(self.method, with_folds=True)
         reached = np.isfinite(path.deviance[0])
         index = pd.Index(path.penalties[0, reached], name="penalty")
         errors = {"deviance": path.deviance[0, reached], "error": path.error[0, reached]}
         coef = [path.fit(penalty).coef[0] for penalty in index]
         tables = {
             "cv": pd.DataFrame(errors, index),
-            "coef": pd.DataFrame(coef, index, answers.columns),
+            "coef": pd.DataFrame(coef, index, people.items.rename(None)),
         }
         return pd.concat(tables, axis=1)
 
-    def _batch(self, answers: pd.DataFrame, is_case: Array) -> Batch:
-        check_method(self.method, answers)
+    def refitter(self, X: Any, y: Any) -> Recipes | None:
+        """Repeats this fit on many samples at once. A subclass may fit differently, so has none."""
+        if type(self) is not PointScore:
+            return None
+        batch = self._batch(Training.read(X, y, self.positive, clone(self)))
+        levels = [read_digits(self.digits)]
+        return Recipes(batch.design, [self.method], [self.penalty], levels, batch.seed, self.cv)
+
+    def _batch(self, people: Training) -> Batch:
+        check_method(self.method, people.answers)
         check_penalty(self.penalty)
-        if not (hasattr(self.cv, "split") and not isinstance(self.cv, str)) and not (
-            isinstance(self.cv, Integral) and int(self.cv) >= 2
-        ):
+        is_splitter = hasattr(self.cv, "split") and not isinstance(self.cv, str)
+        is_count = isinstance(self.cv, Integral) and int(self.cv) >= 2
+        if not (is_splitter or is_count):
             raise InputError(f"cv={self.cv!r} must be 2 or more folds, or a scikit-learn splitter.")
-        design = Design(answers.to_numpy(), is_case)
-        return Batch(design, [np.arange(len(answers))], self.cv, fixed_seed(self.random_state))
+        design, everyone = Design(people.answers, people.is_case), np.arange(len(people.answers))
+        return Batch(design, [everyone], self.cv, fixed_seed(self.random_state))
 
-    def _round(self, answers: pd.DataFrame, is_case: Array, fit: Fits) -> Self:
-        if not fit.converged[0]:
-            raise InputError(
-                f"The fit by {METHOD_NAMES[self.method]} did not converge. Look for extreme values "
-                'or near copies among the items, or use method="ridge" or a larger penalty.'
-            )
-        digits = read_digits(self.digits)
-        self.coef_ = pd.Series(fit.coef[0], answers.columns.rename("item"), name="coefficient")
-        self.intercept_, self.penalty_ = float(fit.intercept[0]), float(fit.penalty[0])
-        notes = item_notes(answers, is_case, banded=digits != "refined")
-        notes += fit_notes(fit, answers.columns, self.method)
-        if digits == "refined":
-            bands = Bands.none(answers.shape[1])
-            self._settle(answers, is_case, fit.coef[0], bands, notes, self.intercept_)
-        else:
-            bands = Bands.learn(answers.to_numpy())
-            points = to_points(fit.coef * bands.step, digits, fit.diverging, fit.separated)
-            self._settle(answers, is_case, points[0], bands, notes)
-        return self
 
-    def _title(self) -> str:
-        name = score_name(self.method, read_digits(self.digits))
-        return name[0].upper() + name[1:]
-
-    def _trials(self, X: Any, plan: Resampling, n_jobs: int | None) -> Trials:
-        """What ``validate`` would find by refitting clones, but in batches."""
-        levels, seed = [read_digits(self.digits)], fixed_seed(self.random_state)
-        recipes = Recipes([self.method], [self.penalty], levels, seed, self.cv)
-        return repeat(read_answers(X).to_numpy(), plan, recipes, n_jobs).trials[0, 0]
-
-    def _held_out_log_odds(self, answers: Array, plan: Resampling) -> Array:
-        """Each person's log-odds, in each repeat, from this recipe fitted without their fold."""
-        design, digits = Design(answers, plan.is_case), read_digits(self.digits)
-        log_odds = np.empty(plan.fold_of.shape)
-        for numbers in gen_batches(REPEATS * plan.folds, batch_size(design)):
-            folds = range(numbers.start, numbers.stop)
-            samples = [plan.rows(1 + fold) for fold in folds]
-            batch = Batch(design, samples, self.cv, fixed_seed(self.random_state))
-            (fits,) = batch.fit(self.method, [self.penalty])
-            scores = zip(
-                folds, samples, fits.intercept, batch.scores([fits], [digits]), strict=True
-            )
-            for number, rows, intercept, (_, by_row) in scores:
-                totals, slope = by_row[0, 0, design.row_of], 1.0
-                if digits != "refined":
-                    intercept, slope = risk_line(totals[rows], plan.is_case[rows])
-                repetition, fold = divmod(number, plan.folds)
-                unseen = plan.fold_of[repetition] == fold
-                log_odds[repetition, unseen] = intercept + slope * totals[unseen]
-        return log_odds
+def fit_notes(fit: Fits, items: pd.Index, method: str) -> list[str]:
+    """Redundant items and separation, in a batch of one fit."""
+    notes, name = [], METHOD_NAMES[method]
+    if fit.redundant.any():
+        notes.append(
+            f"Left out of {name}, since earlier items determine them: "
+            f"{listed(items[fit.redundant[0]])}."
+        )
+    if fit.diverging.any():
+        which = listed(items[fit.diverging[0]])
+        what = f"some answers to {which} occur in one class only, so they take the top points"
+        if fit.separated[0]:
+            what = f"a weighted sum of {which} tells every case from every control in this sample"
+            what += "" if fit.diverging.all() else ", so only they earn points"
+        notes.append(
+            f"Separation in {name}: {what}. Their coefficients have no finite estimate and their "
+            "size means nothing. LASSO and ridge do not have this trouble."
+        )
+    return notes

@@ -1,7 +1,7 @@
 """Which score to use, and how well to expect it to do, given that the same data chose it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -11,18 +11,18 @@ from scipy.special import expit
 
 from plainscore.arrays import Array
 from plainscore.evaluation.curve import roc
+from plainscore.evaluation.held_out import HeldOut, hold_out
 from plainscore.evaluation.intervals import auc_interval
-from plainscore.evaluation.resampling import REPEATS, Resampling
+from plainscore.evaluation.splits import REPEATS, Splits
 from plainscore.evaluation.trials import UNSEEN, Trials, mean
 from plainscore.results import Result, Summary
-from plainscore.scores.digits import Digits
+from plainscore.scores.batched.recipes import Recipes
 from plainscore.scores.point_score import PointScore, score_name
+from plainscore.scores.rounding import Digits
 from plainscore.wording import counted, interval_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_RISK_GROUPS = 5
 
 
 def choose(expected: Array, items: Array, tolerance: float) -> Array:
@@ -59,8 +59,8 @@ def recommend(
     trials: Trials,
     tolerance: float,
     fitted: Callable[[str, Digits], PointScore],
-    answers: pd.DataFrame,
-    plan: Resampling,
+    recipes: Recipes,
+    splits: Splits,
 ) -> "Recommendation":
     """Apply the rule to a study's table."""
     items = table["items"].to_numpy().reshape(trials.expected.shape)
@@ -79,7 +79,10 @@ def recommend(
     )
     score = fitted(row["method"], row["digits"])
     figures = float(expected), float(low), float(row["high"]), allowance
-    return Recommendation(row["method"], row["digits"], score, reason, *figures, answers, plan)
+    recipe = replace(
+        recipes, methods=[score.method], penalties=[score.penalty], levels=[score.digits]
+    )
+    return Recommendation(row["method"], row["digits"], score, reason, *figures, recipe, splits)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -99,8 +102,8 @@ class Recommendation(Result):
     low: float
     high: float
     allowance: float
-    _answers: pd.DataFrame
-    _plan: Resampling
+    _recipe: Recipes
+    _splits: Splits
 
     @property
     def items(self) -> int:
@@ -124,19 +127,13 @@ class Recommendation(Result):
         begins = totals.to_numpy() - (0 if self.digits == "refined" else 0.5)
         at = self.score.risk_intercept_ + max(self.score.risk_slope_, 0) * begins
         at[0] = -np.inf
-        log_odds, is_case = self._held_out
-        table = roc(is_case, log_odds, held_out=True).cutoffs(at, prevalence=prevalence)
+        is_case, risks = np.tile(self._splits.is_case, REPEATS), self.held_out.risks.ravel()
+        table = roc(is_case, risks, held_out=True).cutoffs(expit(at), prevalence=prevalence)
         return table.drop(columns=["tp", "fn", "fp", "tn"]).set_axis(totals.rename("cutoff"))
 
     def calibration(self) -> pd.DataFrame:
         """The ``predicted`` and ``observed`` share of cases in five held-out groups, by risk."""
-        log_odds, is_case = self._held_out
-        people = pd.DataFrame({"predicted": expit(log_odds), "observed": is_case})
-        edges = np.quantile(log_odds, np.arange(1, _RISK_GROUPS) / _RISK_GROUPS)
-        groups = people.groupby(np.searchsorted(edges, log_odds))
-        table = groups.mean().assign(people=(groups.size() / REPEATS).round().astype(int))
-        index = pd.RangeIndex(1, len(table) + 1, name="group")
-        return table[["people", "predicted", "observed"]].set_axis(index)
+        return self.held_out.calibration()
 
     def to_frame(self) -> pd.DataFrame:
         """The choice and its figures, as one row."""
@@ -158,6 +155,6 @@ class Recommendation(Result):
         return plot_calibration(self, ax)
 
     @cached_property
-    def _held_out(self) -> tuple[Array, Array]:
-        log_odds = self.score._held_out_log_odds(self._answers.to_numpy(), self._plan)
-        return log_odds.ravel(), np.tile(self._plan.is_case, REPEATS)
+    def held_out(self) -> HeldOut:
+        """Each person's risks from this recipe, fitted without their fold."""
+        return hold_out(self._recipe, self._splits)

@@ -12,19 +12,20 @@ from numpy.typing import ArrayLike
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.evaluation.held_out import run_trials
 from plainscore.evaluation.intervals import auc_interval, difference_interval
-from plainscore.evaluation.resampling import REPEATS, Resampling
+from plainscore.evaluation.splits import REPEATS, Splits, require_enough
 from plainscore.evaluation.trials import Trials, mean
 from plainscore.evaluation.validation import resampling_notes
 from plainscore.results import Result, Summary
-from plainscore.scores.answers import read_sample
-from plainscore.scores.digits import LEVELS, Digits, read_digits
-from plainscore.scores.doubts import fit_notes, item_notes
-from plainscore.scores.penalised import Penalty, check_penalty
-from plainscore.scores.point_score import PointScore, check_method
-from plainscore.scores.recipes import METHOD_NAMES, METHODS
+from plainscore.scores.batched.batch import METHOD_NAMES, METHODS
+from plainscore.scores.batched.design import Design, Fits
+from plainscore.scores.batched.penalised import Penalty, check_penalty
+from plainscore.scores.batched.recipes import Recipes
+from plainscore.scores.point_score import PointScore, check_method, fit_notes
 from plainscore.scores.recommendation import Recommendation, recommend
-from plainscore.scores.repetition import Recipes, Repetitions, repeat
+from plainscore.scores.rounding import LEVELS, Digits, read_digits
+from plainscore.scores.total_score import Training
 from plainscore.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -68,32 +69,60 @@ def cost_of_simplicity(
         How much expected AUC the recommended score may give up for its simplicity.
     random_state, n_jobs
         The seed, and joblib's workers. The result does not depend on the workers.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> twin = ps.datasets.swiss_twin()
+    >>> study = ps.cost_of_simplicity(twin.items, twin.outcome, methods=["mle"], resamples=50)
+    >>> study.to_frame()["digits"].tolist()
+    ['refined', '3', '2', '1', 'sum']
     """
-    answers, outcome = read_sample(X, y, positive)
+    people = Training.read(X, y, positive, PointScore())
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     if not methods:
         raise InputError(f"methods is empty. Give some of {listed(METHODS)}.")
     for method in methods:
-        check_method(method, answers)
+        check_method(method, people.answers)
     check_penalty(penalty)
     _check_tolerance(tolerance)
-    plan = Resampling.plan(outcome.is_case, resamples, random_state)
-    recipes = Recipes(methods, list(dict.fromkeys([*KEPT_PENALTIES, penalty])), LEVELS, plan.seed)
-    repetitions = repeat(answers.to_numpy(), plan, recipes, n_jobs)
-    given = X.copy() if isinstance(X, pd.DataFrame) else answers.to_numpy()
-    return Study(
-        given, np.array(y), outcome.positive, plan, recipes, repetitions, penalty, tolerance
+    require_enough(people.is_case)
+    splits = Splits.draw(people.is_case, resamples, random_state)
+    penalties = list(dict.fromkeys([*KEPT_PENALTIES, penalty]))
+    recipes = Recipes(
+        Design(people.answers, people.is_case), methods, penalties, LEVELS, splits.seed
     )
+    trials, refits = run_trials(recipes, splits, n_jobs)
+    signs = np.zeros((len(recipes.fits), len(splits), len(people.items)), np.int8)
+    diverged = np.zeros(signs.shape[:2], bool)
+    for number, refit in refits.items():
+        signs[:, number], diverged[:, number] = refit.details.signs, refit.details.diverged
+    repetitions = Repetitions(trials, signs, diverged, *refits[0].details.whole)
+    return Study(people, splits, recipes, repetitions, penalty, tolerance)
+
+
+@dataclass(frozen=True, eq=False)
+class Repetitions:
+    """What each fit did in each sample.
+
+    ``trials`` is by fit and level, ``signs`` fit × sample × item, and ``diverged`` fit × sample.
+    ``everyone`` holds the fits to the whole table, and ``weights`` (fit × level × item) their
+    scores.
+    """
+
+    trials: Trials
+    signs: Array
+    diverged: Array
+    everyone: list[Fits]
+    weights: Array
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study(Result):
     """What each score's simplicity costs. It keeps the answers, to hand out its scores."""
 
-    X: Any
-    y: Array
-    positive: Any
-    plan: Resampling
+    people: Training
+    splits: Splits
     recipes: Recipes
     repetitions: Repetitions
     penalty: Penalty
@@ -102,7 +131,7 @@ class Study(Result):
     @property
     def resamples(self) -> int:
         """How many resamples were drawn."""
-        return self.plan.resamples
+        return self.splits.resamples
 
     @property
     def penalties(self) -> tuple[Penalty, ...]:
@@ -128,8 +157,8 @@ class Study(Result):
         if not (isinstance(resamples, Integral) and 1 <= resamples <= self.resamples):
             raise InputError(f"resamples={resamples} must be from 1 to the {self.resamples} drawn.")
         _check_tolerance(tolerance)
-        plan = replace(self.plan, resamples=resamples)
-        return replace(self, plan=plan, penalty=penalty, tolerance=tolerance)
+        splits = replace(self.splits, resamples=resamples)
+        return replace(self, splits=splits, penalty=penalty, tolerance=tolerance)
 
     @property
     def trials(self) -> Trials:
@@ -168,7 +197,7 @@ class Study(Result):
     def points(self) -> pd.DataFrame:
         """Each item's coefficient or points, with a column for each method and level."""
         weights = self.repetitions.weights[self._fits].reshape(len(self._scores), -1)
-        return pd.DataFrame(weights.T, self._answers.columns.rename("item"), self._scores)
+        return pd.DataFrame(weights.T, self.people.items, self._scores)
 
     def selection(self, *, in_sum: bool = False) -> pd.DataFrame:
         """The share of resamples in which each method kept each item, or its sum score did."""
@@ -176,7 +205,7 @@ class Study(Result):
         kept = np.where(self._fitted[..., None], signs > 0 if in_sum else signs != 0, np.nan)
         return pd.DataFrame(
             mean(kept.transpose(2, 0, 1)),
-            self._answers.columns.rename("item"),
+            self.people.items,
             pd.Index(self.recipes.methods, name="method"),
         )
 
@@ -188,25 +217,25 @@ class Study(Result):
             method,
             read_digits(digits),
             self.penalty,
-            positive=self.positive,
-            random_state=self.plan.seed,
+            positive=self.people.positive,
+            random_state=self.splits.seed,
         )
         fit = self.repetitions.everyone[self.recipes.fit_of(method, self.penalty)]
-        return score._round(*score._read(self.X, self.y), fit)
+        return score.fit_chosen(self.people, fit)
 
     @cached_property
     def recommendation(self) -> Recommendation:
         """The simplest score expected to come within ``tolerance`` of the best refined one."""
         return recommend(
-            self.to_frame(), self.trials, self.tolerance, self.score, self._answers, self.plan
+            self.to_frame(), self.trials, self.tolerance, self.score, self.recipes, self.splits
         )
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What a reader should doubt."""
-        notes = [*self.recommendation.notes, *item_notes(self._answers, self.plan.is_case)]
+        notes = [*self.recommendation.notes, *self.people.notes]
         for method, fit in zip(self.recipes.methods, self._fits, strict=True):
-            notes += fit_notes(self.repetitions.everyone[fit], self._answers.columns, method)
+            notes += fit_notes(self.repetitions.everyone[fit], self.people.items, method)
         if separated := int(self._in_resamples(self.repetitions.diverged).any(axis=0).sum()):
             notes.append(
                 f"Some coefficient diverged (separation) in {separated:,} of "
@@ -218,11 +247,11 @@ class Study(Result):
         """The recommendation, then each score's expected AUC, cost and corrected AUC."""
         table = self.to_frame().replace({"method": METHOD_NAMES}).set_index(["method", "digits"])
         shown = ["items", "expected", "low", "high", "cost", "cost_low", "cost_high"]
-        is_case = self.plan.is_case
+        is_case = self.splits.is_case
         headline = (
             f"{self.recommendation.summary().headline} The table rests on "
             f"{counted(len(is_case), 'row')} with {counted(is_case.sum(), 'case')}, "
-            f"{REPEATS} × {self.plan.folds} folds and {counted(self.resamples, 'resample')}; "
+            f"{REPEATS} × {self.splits.folds} folds and {counted(self.resamples, 'resample')}; "
             "its intervals are 95%."
         )
         return Summary(headline, table[[*shown, "apparent", "corrected"]], self.notes)
@@ -239,10 +268,6 @@ class Study(Result):
 
         return plot_points(self)
 
-    @cached_property
-    def _answers(self) -> pd.DataFrame:
-        return read_sample(self.X, self.y, self.positive)[0]
-
     @property
     def _fits(self) -> list[int]:
         return [self.recipes.fit_of(method, self.penalty) for method in self.recipes.methods]
@@ -257,7 +282,7 @@ class Study(Result):
         return np.isfinite(self.trials.optimisms[:, 0])
 
     def _in_resamples(self, by_fit_and_sample: Array) -> Array:
-        return by_fit_and_sample[self._fits, len(self.plan) - self.resamples : len(self.plan)]
+        return by_fit_and_sample[self._fits, len(self.splits) - self.resamples : len(self.splits)]
 
 
 def _check_tolerance(tolerance: float) -> None:

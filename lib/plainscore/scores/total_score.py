@@ -1,48 +1,88 @@
-"""What every fitted score can do: add up, give a risk, and print its card."""
+"""What every fitted score can do: add up, give a risk, and hand over its card."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from plainscore.arrays import Array
-from plainscore.errors import InputError, require_prevalence
-from plainscore.evaluation.estimators import Classifier, record_columns, require_width
-from plainscore.questionnaire.alignment import require_distinct_columns
-from plainscore.scores.answers import read_answers, read_sample
-from plainscore.scores.bands import Bands, band_labels
-from plainscore.scores.card import Card
-from plainscore.scores.design import Design
-from plainscore.scores.likelihood import maximum_likelihood
-from plainscore.scores.recipes import refined_totals
+from plainscore.arrays import Array, Columns
+from plainscore.errors import InputError
+from plainscore.evaluation.estimators import Classifier, Coding, is_numeric, outcome_words
+from plainscore.files.cells import spelled
+from plainscore.questionnaire.bands import between
+from plainscore.questionnaire.codebook import Codebook
+from plainscore.questionnaire.item import Answer, Item
+from plainscore.questionnaire.outcome import read_classes
+from plainscore.questionnaire.suspects import LARGEST_ANSWER
+from plainscore.scores.logistic import risk_line
+from plainscore.scores.rounding import Bands, refined_totals
+from plainscore.scores.scorecard import Line, Scorecard
 from plainscore.wording import counted, listed
 
-_REFINED_TOTALS_SHOWN = 9
+# An item counts as reversed when its correlation with the outcome is this many errors below zero.
+_CLEARLY_NEGATIVE = -2.5
 
 
-def risk_line(totals: Array, is_case: Array) -> tuple[float, float]:
-    """The intercept and slope of the logistic regression of the outcome on a total."""
-    design = Design(totals[:, None].astype(float), is_case)
-    fit = maximum_likelihood(design, design.count(np.arange(len(totals)))[None])
-    return float(fit.intercept[0]), float(fit.coef[0, 0])
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The people that a score is fitted to: their ``answers`` as numbers, and who is a case."""
 
+    coding: Coding
+    items: pd.Index
+    answers: Array
+    is_case: Array
+    classes: Array
+    positive: Any
+    outcome: str
 
-def _answers_in_words(ends: Array, bands: list[str] | None, mirror: float | None) -> str:
-    if bands:
-        return "; ".join(f"{step}: {band}" for step, band in enumerate(bands))
-    if mirror is not None:
-        return f"reversed: use {mirror:.12g} minus the answer"
-    return f"{ends[0]:g} to {ends[1]:g}"
+    @classmethod
+    def read(cls, X: Any, y: Any, positive: Any, estimator: Any = None) -> "Training":
+        """Read numeric answers with no gaps, and an outcome of two classes."""
+        coding, columns = Coding.learn(estimator or TotalScore(), X, y, numbers=True)
+        classes = read_classes(y, X)
+        outcome = classes.binary(positive)
+        name, case = outcome_words(y, classes.name, outcome.positive)
+        items = pd.Index(list(columns), name="item", tupleize_cols=False)
+        answers = _complete(columns)
+        return cls(
+            coding,
+            items,
+            answers,
+            outcome.is_case,
+            classes.labels,
+            outcome.positive,
+            f"{name} is {case}",
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        """Constant and reversed items."""
+        notes = []
+        varies = np.ptp(self.answers, axis=0) > 0
+        if not varies.all():
+            notes.append(f"Left out, since everyone answered alike: {listed(self.items[~varies])}.")
+        varying = self.answers[:, varies]
+        cases = (self.is_case - self.is_case.mean()) / self.is_case.std()
+        z = cases @ ((varying - varying.mean(axis=0)) / varying.std(axis=0)) / np.sqrt(len(cases))
+        if len(reverse := self.items[varies][z < _CLEARLY_NEGATIVE]):
+            notes.append(
+                f"Higher answers go with fewer cases in {listed(reverse)}, as coded. "
+                "A sum score cannot subtract, so check which items should be reversed."
+            )
+        return notes
 
 
 class TotalScore(Classifier):
-    """A classifier that adds up points. A subclass's ``fit`` calls ``_read``, then ``_settle``."""
+    """A classifier that adds up points. A subclass's ``fit`` ends by calling ``settle``."""
 
     positive: Any
+    coded_by: Codebook | None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -52,14 +92,17 @@ class TotalScore(Classifier):
     def total(self, X: Any) -> Any:
         """Each person's total, higher for likelier cases: a Series if ``X`` is a DataFrame.
 
-        Named columns may come in any order, and only the items that earn points are needed.
+        ``X`` is coded as the training table was. Named columns may come in any order, and only the
+        items that earn points are needed. An answer off its item's scale is an error.
         """
         check_is_fitted(self, "points_")
-        named = self._named and isinstance(X, pd.DataFrame)
-        answers = read_answers(self._scored_columns(X) if named else X)
-        require_width(type(self).__name__, answers.shape[1], len(self.points_))
-        totals = self._add_up(answers.to_numpy())
-        return pd.Series(totals, X.index, name="total") if isinstance(X, pd.DataFrame) else totals
+        counts = (self.points_ != 0).to_numpy()
+        index, columns = self.coding_.read(X, self.points_.index[counts])
+        answers = np.zeros((len(index), len(counts)))
+        if counts.any():
+            answers[:, counts] = _complete(columns)
+        totals = self._add_up(answers)
+        return pd.Series(totals, index, name="total") if isinstance(X, pd.DataFrame) else totals
 
     def decision_function(self, X: Any) -> Array:
         """The log-odds of ``classes_[1]``, as scikit-learn expects."""
@@ -79,91 +122,74 @@ class TotalScore(Classifier):
 
     def card(
         self, prevalence: float | None = None, *, questions: Mapping[Any, str] | None = None
-    ) -> Card:
+    ) -> Scorecard:
         """The items with their points, and the risk for each total.
 
         Studies often oversample cases. ``prevalence`` restates the risks for a population with that
         share of cases, by shifting the log-odds. ``questions`` says what each item asks.
         """
         check_is_fitted(self, "points_")
-        shift, label = 0.0, f"Risk in this sample ({self.prevalence_:.0%} cases)"
-        if prevalence is not None:
-            require_prevalence(prevalence)
-            shift = logit(prevalence) - logit(self.prevalence_)
-            label = f"Risk at a prevalence of {100 * prevalence:.3g}%"
-
-        items = self.points_.index
-        bands = {
-            items[column]: band_labels(cuts, self._mirrors.get(items[column]))
-            for column, cuts in self._bands.cuts.items()
-        }
-        answers = [
-            _answers_in_words(ends, bands.get(item), self._mirrors.get(item))
-            for item, ends in zip(items, self._answer_range.T, strict=True)
+        self.coding_.require_known(self.points_.index[self.points_ != 0])
+        rows = [
+            _line(item, step, self._bands.cuts.get(place))
+            for place, (item, step) in enumerate(
+                zip(self.coding_.codebook, self.points_, strict=True)
+            )
+            if step
         ]
-        table = pd.DataFrame({"answers": answers, "points": self.points_}, items)
-        if questions:
-            table.insert(0, "question", [questions.get(item, "") for item in items])
-        table = table[self.points_ != 0]
-        totals = pd.Index(self._possible_totals(), name="total")
-        risk = expit(self.risk_intercept_ + shift + self.risk_slope_ * totals.to_numpy())
-        return Card(
-            f"{self._title()}: {counted(len(table), 'item')}",
-            table,
-            {item: labels for item, labels in bands.items() if item in table.index},
-            pd.Series(risk, totals, name="risk"),
-            label,
-            self.notes_,
+        card = Scorecard(
+            self._title,
+            self._outcome,
+            Codebook(tuple(item for item, _ in rows)).asking(questions or {}),
+            tuple(line for _, line in rows),
+            self.risk_intercept_,
+            self.risk_slope_,
+            self.prevalence_,
+            risk_label=f"Risk in this sample ({self.prevalence_:.0%} cases)",
+            notes=self.notes_,
         )
+        return card if prevalence is None else card.at(prevalence)
 
-    def _scored_columns(self, X: pd.DataFrame) -> pd.DataFrame:
-        """The fitted items in their order, with 0 for those that earn nothing."""
-        require_distinct_columns(X)
-        needed = self.points_.index[self.points_ != 0]
-        if len(absent := needed.difference(X.columns, sort=False)):
-            raise InputError(f"The score needs {listed(absent)}, which the table lacks.")
-        return X.loc[:, needed].reindex(columns=self.points_.index, fill_value=0)
+    def apply(self, table: Any) -> pd.DataFrame:
+        """The ``total``, ``risk`` and ``problem`` of rows as the file has them, by the card."""
+        return self.card().apply(table)
 
-    def _title(self) -> str:
-        raise NotImplementedError
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the card as JSON, for :func:`plainscore.load`."""
+        self.card().save(path)
 
-    def _read(self, X: Any, y: Any) -> tuple[pd.DataFrame, Array]:
-        if y is None:
-            raise InputError("fit requires y to be passed, but the target y is None.")
-        answers, outcome = read_sample(X, y, self.positive)
-        self._named = isinstance(X, pd.DataFrame)
-        self._mirrors = X.attrs.get("mirrors", {}) if self._named else {}
-        record_columns(self, answers.columns, self._named)
-        self.classes_ = np.unique(np.asarray(y))
-        self.positive_ = outcome.positive
-        self.prevalence_ = float(outcome.is_case.mean())
-        return answers, outcome.is_case
-
-    def _settle(
+    def settle(
         self,
-        answers: pd.DataFrame,
-        is_case: Array,
+        title: str,
+        people: Training,
         points: Array,
         bands: Bands,
         notes: list[str],
         intercept: float | None = None,
     ) -> None:
         """Keep the points, and the risk line. A refined score brings its own ``intercept``."""
-        values = answers.to_numpy()
-        self.points_ = pd.Series(points, answers.columns.rename("item"), name="points")
-        self._bands = bands
-        self._answer_range = bands.apply(np.array([values.min(axis=0), values.max(axis=0)]))
-        totals = self._add_up(values)
-        self._seen_totals = totals.min(), totals.max()
-        line = risk_line(totals, is_case) if intercept is None else (intercept, 1.0)
+        self.coding_, self.classes_, self.positive_ = people.coding, people.classes, people.positive
+        people.coding.record(self)
+        self.prevalence_ = float(people.is_case.mean())
+        self.points_ = pd.Series(points, people.items, name="points")
+        self._title, self._outcome, self._bands = title, people.outcome, bands
+        totals = self._add_up(people.answers)
+        line = risk_line(totals, people.is_case) if intercept is None else (intercept, 1.0)
         self.risk_intercept_, self.risk_slope_ = line
+
+        notes = [*people.notes, *notes, *people.coding.doubts(people.items[points != 0])]
+        if banded := [people.items[place] for place in bands.cuts if points[place]]:
+            notes.append(
+                f"Points go to bands of {listed(banded, len(banded))}, cut near the quartiles, "
+                f"since only whole answers up to {LARGEST_ANSWER} earn points by the step."
+            )
         if not points.any():
             notes.append("No item earns points, so everyone has the same total and the same risk.")
         elif self.risk_slope_ < 0:
             notes.append(
                 "Higher totals go with fewer cases, so these points are too coarse to use."
             )
-        elif totals[is_case].min() >= totals[~is_case].max():
+        elif totals[people.is_case].min() >= totals[~people.is_case].max():
             notes.append(
                 "The totals separate the classes in this sample, so the risks are extreme."
             )
@@ -171,11 +197,40 @@ class TotalScore(Classifier):
 
     def _add_up(self, answers: Array) -> Array:
         points = self.points_.to_numpy()
-        return refined_totals(points, self._bands.apply(answers)).astype(points.dtype)
+        totals = refined_totals(points, self._bands.apply(answers))
+        return totals.astype(points.dtype) if (totals % 1 == 0).all() else totals
 
-    def _possible_totals(self) -> Array:
-        points = self.points_.to_numpy()
-        if points.dtype.kind == "f":
-            return np.unique(np.linspace(*self._seen_totals, _REFINED_TOTALS_SHOWN).round(2))
-        least, most = np.sort(self._answer_range * points, axis=0).sum(axis=1).astype(int)
-        return np.arange(least, most + 1)
+
+def _line(item: Item, step: float, cuts: Array | None) -> tuple[Item, Line]:
+    """An item's row of the card. Bands are restated in the units of the file."""
+    if item.is_free and cuts is not None:
+        bands = between(cuts.tolist())
+        if item.mirror is not None:
+            bands = [band.mirrored(item.mirror) for band in reversed(bands)]
+        mirror = None if item.mirror is None else len(cuts)
+        item = replace(item, answers=tuple(Answer(str(band)) for band in bands), mirror=mirror)
+        cuts = None
+    steps = item.codes if cuts is None else np.searchsorted(cuts, item.codes, side="right")
+    pairs = zip(item.answers, steps, strict=True)
+    points = {spelled(answer.value): float(step * count + 0) for answer, count in pairs}
+    return item, Line(item.name, points, float(step))
+
+
+def _complete(columns: Columns) -> Array:
+    """The columns side by side, if they are numbers with no gaps."""
+    if words := [name for name, column in columns.items() if not is_numeric(column)]:
+        example = pd.Series(columns[words[0]]).dropna().unique()[:2]
+        raise InputError(
+            f"The answers in {listed(words)} are not numbers (for example {listed(example)}). "
+            "Give them an order with code_answers, or leave them out."
+        )
+    answers = np.column_stack(list(columns.values()))
+    if (gaps := np.isnan(answers)).any():
+        names = [name for name, has_gap in zip(columns, gaps.any(axis=0), strict=True) if has_gap]
+        raise InputError(
+            f"Answers are missing (NaN) in {listed(names)}, in "
+            f"{counted(gaps.any(axis=1).sum(), 'row')}. Drop those rows from X and y, or put an "
+            'imputer before the score in a Pipeline: SimpleImputer(strategy="most_frequent") '
+            "keeps the answers whole."
+        )
+    return answers

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy import linalg, special, stats
 from sklearn.utils.validation import check_is_fitted
 
-from plainscore.arrays import Array, Floats
+from plainscore.arrays import Array, Columns, Floats
 from plainscore.errors import InputError
-from plainscore.evaluation.estimators import Classifier
+from plainscore.evaluation.estimators import Classifier, Coding, is_numeric
+from plainscore.questionnaire.outcome import read_classes
 from plainscore.results import Summary
-from plainscore.rough.columns import Columns, Layout, is_numeric, read_classes
 from plainscore.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class StepwiseDiscriminant(Classifier):
             raise InputError(
                 "Give 0 ≤ f_remove < f_enter, or a variable could come and go forever."
             )
-        self._layout, columns = Layout.learn(self, X)
+        self.coding_, columns = Coding.learn(self, X, y, open_scales=True)
         names, data = pd.Index(list(columns)), _numbers(columns)
         classes = read_classes(y, X)
         self.classes_ = classes.labels
@@ -95,7 +95,7 @@ class StepwiseDiscriminant(Classifier):
     def canonical_scores(self, X: Any) -> Floats:
         """Each row's value on each function. Within classes they have variance 1."""
         check_is_fitted(self)
-        return (_numbers(self._layout.read(X)[1]) - self._centre) @ self._weights
+        return (_numbers(self.coding_.read(X)[1]) - self._centre) @ self._weights
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's probability, for normal scores and the training shares of the classes."""
@@ -121,7 +121,7 @@ class StepwiseDiscriminant(Classifier):
 
     def plot(self, X: Any, y: Any, ax: "Axes | None" = None) -> "Axes":
         """The canonical plot: these rows on the first two functions, with the class centroids."""
-        from plainscore.plots.canonical import plot_canonical
+        from plainscore.plots.rough import plot_canonical
 
         scores, classes = self.canonical_scores(X), read_classes(y, X)
         if not self.variables_:

@@ -10,10 +10,10 @@ from scipy.special import entr
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from plainscore.arrays import Array, Floats
-from plainscore.evaluation.estimators import Classifier
+from plainscore.arrays import Array, Codes, Floats
+from plainscore.evaluation.estimators import Classifier, Coding
+from plainscore.questionnaire.outcome import read_classes
 from plainscore.rough.blocks import refine
-from plainscore.rough.columns import Codes, Layout, read_classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +44,7 @@ class ID3(Classifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow the tree."""
-        self._layout, columns = Layout.learn(self, X)
+        self.coding_, columns = Coding.learn(self, X, y, open_scales=True)
         classes = read_classes(y, X)
         self.classes_ = classes.labels
         self._values = {name: pd.Index(pd.unique(column)) for name, column in columns.items()}
@@ -55,7 +55,7 @@ class ID3(Classifier):
     def predict_proba(self, X: Any) -> Floats:
         """The class shares of the last node that each row reaches."""
         check_is_fitted(self)
-        index, columns = self._layout.read(X)
+        index, columns = self.coding_.read(X)
         codes = {name: self._values[name].get_indexer(columns[name]) for name in columns}
         shares = np.empty((len(index), len(self.classes_)))
         waiting = [(self.tree_, np.arange(len(index)))]

@@ -16,9 +16,9 @@ from plainscore.datasets.swiss import swiss_population, swiss_twin
 from plainscore.evaluation.validation import Validation, validate
 from plainscore.papers.cost_map import FULL_GRID, full_cost_map, true_costs
 from plainscore.publish.exercises import answer
-from plainscore.scores.digits import LEVELS, Digits
+from plainscore.scores.batched.batch import METHODS
 from plainscore.scores.point_score import PointScore
-from plainscore.scores.recipes import METHODS
+from plainscore.scores.rounding import LEVELS, Digits
 
 
 def _alcohol() -> tuple[pd.DataFrame, pd.Series]:

@@ -32,6 +32,16 @@ def explore(
     **controls
         For each argument of ``draw``, a list of values or a dict from labels to values. Numbers
         make a slider, and anything else a menu. ``Slider`` and ``Menu`` give finer control.
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import plainscore as ps
+    >>> def draw(power):
+    ...     figure, ax = plt.subplots()
+    ...     ax.plot([x**power for x in range(5)])
+    ...     return figure, f"The power is {power}."
+    >>> explorer = ps.explore(draw, power=[1, 2, 3])
     """
     if building_book():
         return HTML(static_explorer(draw, start, **controls))

@@ -1,0 +1,145 @@
+"""The commands that prepare a codebook, and those that use a model."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from plainscore.cli import options
+from plainscore.cli.output import say
+from plainscore.files.writing import PAGE, Output, csv_text, defused
+from plainscore.options import option
+from plainscore.wording import counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SCORED = Output(
+    "a table of results", rb'[^\n]*\btotal"?[,;]"?risk"?[,;]("?predicted"?[,;])?"?problem'
+)
+_PROBLEMS_SHOWN = 8
+
+
+@click.command(epilog=options.EPILOG)
+@click.argument("file", type=options.FILE)
+@click.option(
+    "--out", metavar="CSV", type=options.FILE, required=True, help="The codebook to write."
+)
+@options.reading
+@options.coding
+def codebook(file: Path, out: Path, order: Any, reverse: Any, as_is: Any, **reading: Any) -> None:
+    """Propose a codebook, to correct once in a spreadsheet.
+
+    \b
+    Example:
+      plainscore codebook export.csv --out codebook.csv
+    """
+    from plainscore.questionnaire.codebook_file import CODEBOOK
+    from plainscore.questionnaire.proposal import propose_codebook
+    from plainscore.questionnaire.reading import read_table
+
+    CODEBOOK.check(out, [file])
+    table = read_table(file, keep_lines=True, most_rows=options.MOST_ROWS, **reading)
+    proposed = propose_codebook(table, order=order, reverse=reverse, as_is=as_is)
+    proposed.write(out)
+    by_note: dict[str, list[Any]] = {}
+    for item in proposed:
+        by_note.setdefault(item.note, []).append(item.name)
+    lines = [f"- {note}" for note in table.codebook.notes]
+    lines += [f"- {listed(names)}: {note}" for note, names in by_note.items() if note]
+    say(
+        f"A codebook of {counted(len(proposed), 'column')} is in {click.format_filename(out)}. It "
+        "is "
+        "a guess: check it against the form, and mark the items that point the other way. Then "
+        f"give it to an analysis with {option('codebook', str(out))}.\n" + "\n".join(lines)
+    )
+
+
+@click.command(epilog=options.EPILOG)
+@click.argument("model", type=options.FILE)
+@click.argument("file", type=options.FILE)
+@click.option("--out", metavar="CSV", type=options.FILE, required=True, help="The table to write.")
+@options.reading
+def apply(
+    model: Path,
+    file: Path,
+    out: Path,
+    missing: Any,
+    yes: Any,
+    no: Any,
+    decimal: Any,
+    **reading: Any,
+) -> None:
+    """Apply a saved or a published MODEL to each row of FILE.
+
+    A row with an impossible answer gets no risk, and its problem in words.
+
+    \b
+    Example:
+      plainscore apply score.json next-month.csv --out scored.csv
+    """
+    SCORED.check(out, [model, file])
+    from plainscore.loading import load
+    from plainscore.questionnaire.reading import read_cells, typed_table
+
+    loaded = load(model)
+    cells, grid = read_cells(file, most_rows=options.MOST_ROWS, **reading)
+    table = typed_table(
+        cells, grid, missing, yes, no, decimal, only=[item.name for item in loaded.codebook]
+    )
+    results = loaded.apply(table)
+    SCORED.write(out, _with_results(cells, results))
+
+    problems = results["problem"][results["problem"] != ""]
+    causes = Counter(cause for text in problems for cause in text.split("; "))
+    lines = [f"- {note}" for note in table.codebook.notes]
+    lines += [
+        f"- In {counted(n, 'row')}, {cause}." for cause, n in causes.most_common(_PROBLEMS_SHOWN)
+    ]
+    if len(causes) > _PROBLEMS_SHOWN:
+        lines.append(f"- The column 'problem' has {len(causes) - _PROBLEMS_SHOWN:,} more causes.")
+    say(
+        f"{counted(len(results), 'row')} read and {len(results) - len(problems):,} scored, in "
+        f"{click.format_filename(out)}.\n" + "\n".join(lines)
+    )
+    if len(problems) == len(results):
+        say("No row could be scored. Check that the file is coded as the model's was.", err=True)
+
+
+@click.command()
+@click.argument("model", type=options.FILE)
+@click.option("--html", metavar="PAGE", type=options.FILE, required=True, help="The page to write.")
+def calculator(model: Path, html: Path) -> None:
+    """Write a MODEL's form as a page that adds up as it is ticked.
+
+    \b
+    Example:
+      plainscore calculator score.json --html calculator.html
+    """
+    PAGE.check(html, [model])
+    from plainscore.loading import load
+    from plainscore.reports.forms import write_calculator
+
+    write_calculator(load(model), html)
+    say(f"The calculator is in {click.format_filename(html)}")
+
+
+def _with_results(cells: "pd.DataFrame", results: "pd.DataFrame") -> str:
+    """The file's own cells, so that an identifier keeps its zeros, and then the results."""
+    import numpy as np
+    import pandas as pd
+
+    from plainscore.files.cells import spelled
+
+    names = []
+    for name in cells:
+        while name in results or name in names:
+            name = f"{name} (in the file)"
+        names.append(name)
+    columns = []
+    for _, column in [*cells.items(), *results.items()]:
+        places, distinct = pd.factorize(column, use_na_sentinel=False)
+        texts = [defused(spelled(cell)) for cell in distinct.tolist()]
+        columns.append(np.array(texts, object)[places].tolist())
+    return csv_text([map(defused, [*names, *results]), *zip(*columns, strict=True)])

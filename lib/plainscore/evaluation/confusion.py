@@ -1,0 +1,117 @@
+"""Predicted classes against true ones, with the sensitivity and specificity of each class."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from plainscore.errors import InputError
+from plainscore.questionnaire.tables import require_same_rows
+from plainscore.results import Result, Summary
+from plainscore.wording import counted, interval_words, listed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Confusion(Result):
+    """``matrix`` counts rows by their true class (down) and their predicted class (across).
+
+    ``nearest`` is how many rows needed the nearest rules, where rules made the predictions.
+    """
+
+    matrix: pd.DataFrame
+    nearest: int | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        """How many rows were judged."""
+        return int(self.matrix.to_numpy().sum())
+
+    @property
+    def right(self) -> int:
+        """How many were predicted rightly."""
+        return int(np.trace(self.matrix))
+
+    @property
+    def accuracy(self) -> float:
+        """The share predicted rightly."""
+        return self.right / self.rows
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval for the accuracy. It holds for rows that the model never saw."""
+        low, high = stats.binomtest(self.right, self.rows).proportion_ci(method="wilson")
+        return float(low), float(high)
+
+    @property
+    def sensitivity(self) -> pd.Series:
+        """For each class, the share of its rows that were given it. NaN if it has none."""
+        return (np.diag(self.matrix) / self.matrix.sum(axis=1)).rename("sensitivity")
+
+    @property
+    def specificity(self) -> pd.Series:
+        """For each class, the share of the other rows that were not given it."""
+        false_alarms = self.matrix.to_numpy().sum(axis=0) - np.diag(self.matrix)
+        return (1 - false_alarms / (self.rows - self.matrix.sum(axis=1))).rename("specificity")
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each true class: its predictions, its sensitivity and its specificity."""
+        counts = self.matrix.rename(columns="predicted {}".format).rename_axis(columns=None)
+        return counts.assign(sensitivity=self.sensitivity, specificity=self.specificity)
+
+    def summary(self) -> Summary:
+        """The accuracy, then the table."""
+        low, high = self.interval
+        nearest = f" The nearest rules decided {self.nearest:,}." if self.nearest else ""
+        headline = (
+            f"Right for {self.right:,} of {counted(self.rows, 'row')}: accuracy "
+            f"{self.accuracy:.3f} ({interval_words(low, high)}, if the model never saw "
+            f"these rows).{nearest}"
+        )
+        return Summary(headline, self.to_frame(), self.notes)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The matrix, shaded by each count's share of its true class."""
+        from plainscore.plots.rough import plot_confusion
+
+        return plot_confusion(self, ax)
+
+
+def confusion(y: Any, predicted: Any, labels: Any = None) -> Confusion:
+    """Compare any classifier's predictions with the true classes ``y``.
+
+    ``labels`` sets the order of the classes, and may name some that do not occur.
+
+    References
+    ----------
+    Fawcett (2006) defines the matrix and its rates.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ps.confusion(["ill", "ill", "well", "well"], ["ill", "well", "well", "well"]).accuracy
+    0.75
+    """
+    require_same_rows(y=y, predicted=predicted)
+    if np.ndim(y) != 1 or np.ndim(predicted) != 1 or not len(y):
+        raise InputError("y and predicted must each be one column of classes, with some rows.")
+    both = pd.Series([*y, *predicted])
+    if both.isna().any():
+        raise InputError("y or predicted has gaps (NaN). Drop those rows.")
+    seen = both.drop_duplicates().tolist()
+    if len({isinstance(label, str) for label in seen}) > 1:
+        raise InputError(f"The classes mix numbers and words: {listed(seen)}. Code them alike.")
+    order = pd.Index(list(dict.fromkeys([*(() if labels is None else labels), *sorted(seen)])))
+    counts = np.zeros((len(order), len(order)), int)
+    # An Index would not find True under the label 1.
+    place = {label: at for at, label in enumerate(order)}
+    np.add.at(counts, tuple(np.reshape([place[label] for label in both], (2, -1))), 1)
+    matrix = pd.DataFrame(counts, order.rename("true"), order.rename("predicted"))
+    absent = order[counts.sum(axis=1) == 0]
+    note = f"No row has the class {listed(absent)}, so it has no sensitivity."
+    return Confusion(matrix, notes=(note,) if len(absent) else ())

@@ -1,0 +1,244 @@
+"""Fitting a model again on each fold or resample, and what it then says of the people left out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils import _safe_indexing
+
+from plainscore.arrays import Array
+from plainscore.errors import InputError
+from plainscore.evaluation.confusion import Confusion, confusion
+from plainscore.evaluation.splits import Splits
+from plainscore.evaluation.trials import UNSEEN, Trials, mean, three_aucs
+from plainscore.parallel import run_tasks
+
+_RISK_GROUPS = 5
+
+
+class Refit(NamedTuple):
+    """What the fit to one sample says of everyone, or else the ``error`` that it met."""
+
+    values: Array | None
+    details: Any = None
+    error: str = ""
+
+
+class Refitter(Protocol):
+    """Repeats a model's whole fit on samples of one table, each given as row numbers.
+
+    An estimator that can do this faster than one by one has a method ``refitter(X, y)`` that
+    returns one, and :func:`plainscore.validate` uses it.
+    """
+
+    @property
+    def batch_size(self) -> int:
+        """How many samples to hand it at once."""
+
+    @property
+    def fewest(self) -> int:
+        """The fewest people of each class that a sample must hold."""
+
+    @property
+    def kind_of(self) -> Array | None:
+        """Each person's place among the scores, where people who answered alike share one."""
+
+    def scores(self, samples: Sequence[Array]) -> Iterable[Refit]:
+        """Scores that rise with the risk, with any axes of models before the axis of people."""
+
+    def chances(self, samples: Sequence[Array]) -> Iterable[Refit]:
+        """Person × class chances, with the number of each person's predicted class as details."""
+
+
+@dataclass(frozen=True, eq=False)
+class OneByOne:
+    """The refitter of any classifier. ``labels`` are the classes: of two, the case last."""
+
+    estimator: Any
+    X: Any
+    y: Any
+    labels: list[Any]
+    batch_size: int = 10
+    fewest: int = 1
+    kind_of: None = None
+
+    def scores(self, samples: Sequence[Array]) -> Iterator[Refit]:
+        return (self._refit(rows, self.case_scores) for rows in samples)
+
+    def chances(self, samples: Sequence[Array]) -> Iterator[Refit]:
+        return (self._refit(rows, self._chances) for rows in samples)
+
+    def case_scores(self, fitted: Any) -> Refit:
+        """Scores that point to the cases, whichever way the classifier orders its classes."""
+        can_rank = hasattr(fitted, "decision_function") or hasattr(fitted, "predict_proba")
+        if not (hasattr(fitted, "classes_") and can_rank):
+            raise InputError(
+                f"{type(fitted).__name__} gives no score to rank people by. "
+                "Use a classifier with decision_function or predict_proba."
+            )
+        case = list(fitted.classes_).index(self.labels[-1])
+        if hasattr(fitted, "decision_function"):
+            scores = np.ravel(fitted.decision_function(self.X)) * (1 if case == 1 else -1)
+        else:
+            scores = np.asarray(fitted.predict_proba(self.X))[:, case]
+        if not np.isfinite(scores).all():
+            raise InputError(f"{type(fitted).__name__} gave scores that are not finite numbers.")
+        return Refit(scores.astype(float))
+
+    def _chances(self, fitted: Any) -> Refit:
+        chances = pd.DataFrame(fitted.predict_proba(self.X), columns=fitted.classes_.tolist())
+        in_order = chances.reindex(columns=self.labels, fill_value=0.0)
+        return Refit(in_order.to_numpy(), pd.Index(self.labels).get_indexer(fitted.predict(self.X)))
+
+    def _refit(self, rows: Array, predict: Callable[[Any], Refit]) -> Refit:
+        try:
+            X, y = _safe_indexing(self.X, rows), _safe_indexing(self.y, rows)
+            return predict(clone(self.estimator).fit(X, y))
+        except (ValueError, ArithmeticError) as error:
+            return Refit(None, error=str(error).partition("\n")[0])
+
+
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """Each person's predictions from the models that did not see them.
+
+    ``chances`` is repeat × person × class, and ``predicted`` repeat × person.
+    """
+
+    splits: Splits
+    chances: Array
+    predicted: Array
+
+    @property
+    def risks(self) -> Array:
+        """Repeat × person: the chance of being a case."""
+        return self.chances[..., -1]
+
+    @property
+    def auc(self) -> float:
+        """The mean AUC of the folds, as ``validate`` finds it. NaN for more than two classes."""
+        if self.chances.shape[-1] != 2:
+            return np.nan
+        aucs = [
+            three_aucs(risks, np.flatnonzero(fold_of != fold), self.splits.is_case)[UNSEEN]
+            for risks, fold_of in zip(self.risks, self.splits.fold_of, strict=False)
+            for fold in range(self.splits.folds)
+        ]
+        return float(mean(np.array(aucs)))
+
+    def confusion(self, labels: Sequence[Any]) -> Confusion:
+        """The confusion matrix of the first repeat, in which everyone is judged once."""
+        names = np.array(labels, object)
+        return confusion(names[self.splits.classes], names[self.predicted[0]])
+
+    def calibration(self) -> pd.DataFrame:
+        """The ``predicted`` and ``observed`` share of cases in five groups, by risk."""
+        repeats, risks = len(self.risks), self.risks.ravel()
+        people = pd.DataFrame(
+            {"predicted": risks, "observed": np.tile(self.splits.is_case, repeats)}
+        )
+        edges = np.quantile(risks, np.arange(1, _RISK_GROUPS) / _RISK_GROUPS)
+        groups = people.groupby(np.searchsorted(edges, risks))
+        table = groups.mean().assign(people=(groups.size() / repeats).round().astype(int))
+        index = pd.RangeIndex(1, len(table) + 1, name="group")
+        return table[["people", "predicted", "observed"]].set_axis(index)
+
+
+def refitter_of(fitted: Any, X: Any, y: Any, labels: list[Any]) -> Refitter:
+    """The way to repeat a classifier's fit to ``X`` and ``y``: its own, if it offers one."""
+    if own := hasattr(fitted, "refitter") and fitted.refitter(X, y):
+        return own
+    estimator = clone(fitted)
+    if hasattr(fitted, "coding_") and hasattr(fitted, "coded_by"):
+        # The scales are those of the whole table, whichever answers a fold happens to lack.
+        estimator.set_params(coded_by=fitted.coding_.codebook)
+    refitter = OneByOne(estimator, X, y, labels)
+    refitter.case_scores(fitted)  # Refuses an estimator that cannot rank people.
+    return refitter
+
+
+def run_trials(
+    refitter: Refitter, splits: Splits, n_jobs: int | None
+) -> tuple[Trials, dict[int, Refit]]:
+    """The AUCs of the fit to every sample, and each fit's details or error by its number."""
+    judge = partial(_aucs, splits, refitter.kind_of)
+    refits = _refit_all(refitter, refitter.scores, judge, splits, range(len(splits)), n_jobs)
+    found = {number: one.values for number, one in refits.items() if one.values is not None}
+    models = next(iter(found.values())).shape[:-1] if found else ()
+    aucs = np.full((*models, len(splits), 3), np.nan)
+    for number, values in found.items():
+        aucs[..., number, :] = values
+    return Trials(aucs, splits.smaller_class, splits.folds), refits
+
+
+def hold_out(
+    refitter: Refitter, splits: Splits, n_jobs: int | None = None, repeats: int | None = None
+) -> HeldOut:
+    """Everyone's predictions from the fits without their fold, in all or the first ``repeats``."""
+    shape = len(splits.fold_of[:repeats]), len(splits.classes)
+    numbers = range(1, 1 + shape[0] * splits.folds)
+    judge = partial(_of_unseen, splits)
+    refits = _refit_all(refitter, refitter.chances, judge, splits, numbers, n_jobs, fewest=0)
+    chances, predicted = np.empty((*shape, splits.classes.max() + 1)), np.empty(shape, int)
+    for number, refit in refits.items():
+        if refit.values is None:
+            raise InputError(f"The model could not be fitted in every fold: {refit.error}")
+        repeat, fold = divmod(number - 1, splits.folds)
+        unseen = splits.fold_of[repeat] == fold
+        chances[repeat, unseen], predicted[repeat, unseen] = refit.values, refit.details
+    return HeldOut(splits, chances, predicted)
+
+
+Judge = Callable[[Array, Refit], Refit]
+
+
+def _refit_all(
+    refitter: Refitter,
+    refit: Callable[[Sequence[Array]], Iterable[Refit]],
+    judge: Judge,
+    splits: Splits,
+    numbers: range,
+    n_jobs: int | None,
+    fewest: int | None = None,
+) -> dict[int, Refit]:
+    """The one loop over samples. Its batches do not depend on ``n_jobs``."""
+    size = refitter.batch_size
+    batches = [numbers[first : first + size] for first in range(0, len(numbers), size)]
+    work = partial(
+        _refit_batch, refit, judge, splits, refitter.fewest if fewest is None else fewest
+    )
+    done = run_tasks(work, batches, "Resampling", n_jobs)
+    return {number: one for batch in done for number, one in batch.items()}
+
+
+def _refit_batch(
+    refit: Callable[[Sequence[Array]], Iterable[Refit]],
+    judge: Judge,
+    splits: Splits,
+    fewest: int,
+    numbers: range,
+) -> dict[int, Refit]:
+    samples = splits.usable(numbers, fewest)
+    refits = refit(list(samples.values())) if samples else ()
+    return {
+        number: one if one.values is None else judge(samples[number], one)
+        for number, one in zip(samples, refits, strict=True)
+    }
+
+
+def _aucs(splits: Splits, kind_of: Array | None, rows: Array, refit: Refit) -> Refit:
+    assert refit.values is not None
+    failed = np.isnan(refit.values[..., :1])
+    scores = np.where(failed, 0, refit.values) if failed.any() else refit.values
+    aucs = three_aucs(scores, rows, splits.is_case, kind_of)
+    return Refit(np.where(failed, np.nan, aucs), refit.details)
+
+
+def _of_unseen(splits: Splits, rows: Array, refit: Refit) -> Refit:
+    assert refit.values is not None
+    unseen = np.bincount(rows, minlength=len(splits.classes)) == 0
+    return Refit(refit.values[unseen], refit.details[unseen])

@@ -1,0 +1,136 @@
+"""The samples on which a recipe is repeated: everyone, cross-validation folds, and resamples."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_random_state
+
+from plainscore.arrays import Array
+from plainscore.errors import InputError
+from plainscore.wording import counted
+
+REPEATS = 5
+MOST_FOLDS = 10
+# A training fold must keep two of each class, for a recipe that cross-validates in its turn.
+SMALLEST_CLASS = 3
+MOST_RESAMPLES = 100_000
+
+
+def fixed_seed(random_state: Any) -> int:
+    """One whole number from which every later draw follows."""
+    if isinstance(random_state, Integral):
+        if int(random_state) < 0:
+            raise InputError(f"random_state={random_state} is negative. Use 0 or more.")
+        return int(random_state)
+    if isinstance(random_state, np.random.Generator):
+        return int(random_state.integers(2**31))
+    return int(check_random_state(random_state).randint(2**31))
+
+
+def deal_folds(classes: Array, count: int, rng: np.random.Generator) -> Array:
+    """Each row's fold: shuffle, then deal each class in turn, like cards."""
+    shuffled = rng.permutation(len(classes))
+    fold = np.empty(len(classes), int)
+    fold[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % count
+    return fold
+
+
+def require_enough(is_case: NDArray[np.bool_]) -> None:
+    """Refuse classes too small to be validated."""
+    if (smaller := int(min(is_case.sum(), (~is_case).sum()))) < SMALLEST_CLASS:
+        raise InputError(
+            f"The outcome's smaller class has {counted(smaller, 'row')}. Validation needs at "
+            f"least {SMALLEST_CLASS} of each class, and many more to say anything useful."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Splits:
+    """Numbered samples: 0 is everyone, then come the training folds, then the resamples.
+
+    ``classes`` numbers each person's class; of two, the cases are 1. Each resample has its own
+    seed, so the first 100 of 500 are the same as 100 drawn alone.
+    """
+
+    classes: Array
+    fold_of: Array
+    folds: int
+    resamples: int
+    given: Array | None
+    seed: int
+
+    @classmethod
+    def draw(cls, classes: Array, resamples: int | ArrayLike, random_state: Any) -> "Splits":
+        """``resamples`` is a count, or a matrix of row numbers with one resample a row."""
+        classes = classes.astype(int)
+        sizes = np.bincount(classes)
+        # An AUC needs both classes in every fold.
+        has_auc = len(sizes) == 2 and sizes.min() >= SMALLEST_CLASS
+        folds = int(min(MOST_FOLDS, sizes.min() if has_auc else len(classes)))
+        seed = fixed_seed(random_state)
+        rng = np.random.default_rng([seed, 1])
+        fold_of = np.array([deal_folds(classes, folds, rng) for _ in range(REPEATS)])
+        if not isinstance(resamples, Integral):
+            given = _row_numbers(resamples, len(classes))
+            return cls(classes, fold_of, folds, len(given), given, seed)
+        if not 1 <= int(resamples) <= MOST_RESAMPLES:
+            raise InputError(f"resamples={resamples} must be from 1 to {MOST_RESAMPLES:,}.")
+        return cls(classes, fold_of, folds, int(resamples), None, seed)
+
+    def __len__(self) -> int:
+        return 1 + REPEATS * self.folds + self.resamples
+
+    @property
+    def smaller_class(self) -> int:
+        """The size of the smallest class."""
+        return int(np.bincount(self.classes).min())
+
+    @cached_property
+    def is_case(self) -> NDArray[np.bool_]:
+        """Who is a case, where there are two classes."""
+        return self.classes == 1
+
+    def rows(self, number: int) -> Array:
+        """The row numbers of one sample."""
+        people = len(self.classes)
+        if number == 0:
+            return np.arange(people)
+        repeat, fold = divmod(number - 1, self.folds)
+        if repeat < REPEATS:
+            return np.flatnonzero(self.fold_of[repeat] != fold)
+        resample = number - 1 - REPEATS * self.folds
+        if self.given is not None:
+            return self.given[resample]
+        return np.random.default_rng([self.seed, 2, resample]).integers(people, size=people)
+
+    def usable(self, numbers: range, least: int = 1) -> dict[int, Array]:
+        """The rows of those samples that hold ``least`` or more of each class."""
+        samples = {number: self.rows(number) for number in numbers}
+        return {
+            number: rows
+            for number, rows in samples.items()
+            if np.bincount(self.classes[rows], minlength=self.classes.max() + 1).min() >= least
+        }
+
+
+def _row_numbers(resamples: Any, people: int) -> Array:
+    given = np.array(resamples)
+    if given.ndim != 2 or given.dtype.kind not in "iu" or not given.size:
+        raise InputError(
+            "resamples must be a count, or a matrix of whole row numbers with one resample a row."
+        )
+    if given.shape[1] != people:
+        raise InputError(
+            f"Each resample lists {counted(given.shape[1], 'row')}, but the table has {people:,}. "
+            "Give one resample a row, each as long as the table."
+        )
+    if given.min() < 0 or given.max() >= people:
+        raise InputError(
+            f"resamples holds row numbers from {given.min()} to {given.max()}, but the table's "
+            f"run from 0 to {people - 1}. Numbers from R need 1 taken off."
+        )
+    return given

@@ -1,0 +1,1 @@
+"""From bytes to a table of cells, and from results back to files."""

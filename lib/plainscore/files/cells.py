@@ -1,0 +1,116 @@
+"""What one cell says: a gap, a number in any usual spelling, or words."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+Cell = str | float
+
+GAPS = frozenset({"", ".", "na", "n/a", "nan", "null", "#n/a", "#null!"})
+YES = frozenset({"yes", "y", "true"})
+NO = frozenset({"no", "n", "false"})
+
+_NO_ANSWER = re.compile(
+    r"refus|do ?n.?t know|do not know|no (answer|response)|not (applicable|answered|asked|stated)"
+    r"|missing|skipped|prefer not|rather not|declined|can(.?t| ?not) (say|remember)"
+    r"|^(dk|n/a|unknown|not known|unsure|not sure|no opinion|does(n.?t| not) apply)$"
+    r"|keine angabe|wei(ß|ss) nicht|ne sai[st] pas|sans réponse|no sabe|no contesta|weet niet",
+    re.IGNORECASE,
+)
+_NUMBER_FIRST = re.compile(r"\(?(?P<number>-?\d{1,2}) ?[-–=:.()] ?(?P<label>[^\W\d].*?)\)?")
+_NUMBER_LAST = re.compile(r"(?P<label>[^\W\d].*) \((?P<number>-?\d{1,2})\)")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
+# East Asian keyboards type digits and Latin letters at double width.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
+# A float holds 15 digits. Longer runs are identifiers, and stay text.
+_WHOLE = re.compile(r"[+-]?\d{1,15}")
+_EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_DECIMAL = {
+    mark: re.compile(
+        rf"[+-]?(\d{{0,15}}[{mark}]\d+|\d{{1,15}}[{mark}]?"
+        rf"|[1-9]\d{{0,2}}([{groups} '’]\d{{3}})+([{mark}]\d+)?)([eE][+-]?\d{{1,2}})?"
+    )
+    for mark, groups in {".": ",", ",": "."}.items()
+}
+
+
+def tidy(cell: Any) -> Cell:
+    """A finite number as a float; anything else as text, without stray or invisible characters."""
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, int | float) and not isinstance(cell, bool) and math.isfinite(cell):
+        return float(cell)
+    text = unicodedata.normalize("NFC", str(cell)).translate(_FULL_WIDTH)
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def spelled(cell: Any) -> str:
+    """A cell as a person would type it: 3.0 is ``3``."""
+    cell = tidy(cell)
+    return f"{cell:.15g}" if isinstance(cell, float) else cell
+
+
+def number(cell: Cell, decimal: str | None = None) -> float | None:
+    """The cell's number, if it has one. Commas count only once the ``decimal`` mark is known."""
+    if isinstance(cell, float):
+        return cell
+    text = cell.replace("−", "-")
+    if decimal is None and "," in text:
+        return None
+    for mark in (decimal or ".", "."):
+        if _DECIMAL[mark].fullmatch(text):
+            return float(re.sub(rf"[^\d{mark}eE+-]", "", text).replace(mark, "."))
+    return None
+
+
+def looks_numeric(cell: Cell) -> bool:
+    """Whether the cell is a number under either decimal mark."""
+    return number(cell, ".") is not None or number(cell, ",") is not None
+
+
+def key(cell: Any, decimal: str | None = None) -> Cell:
+    """What two spellings of one value share: ``" YES"`` and ``"yes"``, or ``"99.0"`` and 99."""
+    cell = tidy(cell)
+    value = number(cell, decimal)
+    return str(cell).casefold() if value is None else value
+
+
+def yes_or_no(cell: Any) -> bool | None:
+    """Whether a word says yes or no; None if it says neither."""
+    word = key(cell)
+    if word in YES | NO:
+        return word in YES
+    return None
+
+
+def says_no_answer(label: object) -> bool:
+    """Whether a label reads like "Refused" or "Don't know"."""
+    return bool(_NO_ANSWER.search(str(label)))
+
+
+def numbered(cell: Any) -> tuple[float, str] | None:
+    """The number and the label of ``3``, ``3 = Often`` or ``Often (3)``."""
+    cell = tidy(cell)
+    if (value := number(cell)) is not None:
+        return value, ""
+    found = _NUMBER_FIRST.fullmatch(str(cell)) or _NUMBER_LAST.fullmatch(str(cell))
+    return (float(found["number"]), found["label"]) if found else None
+
+
+def plain(value: Any) -> Any:
+    """NumPy's scalars as Python's, and 3.0 as 3."""
+    value = value.item() if hasattr(value, "item") else value
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def decimal_marks(cells: Iterable[Cell]) -> set[str]:
+    """The decimal marks that numbers written as text prove. ``1,234`` proves neither."""
+    marks = set()
+    for cell in cells:
+        text = cell.replace("−", "-") if isinstance(cell, str) else "0"
+        if not (_WHOLE.fullmatch(text) or _EITHER.fullmatch(text)):
+            fitting = [mark for mark, pattern in _DECIMAL.items() if pattern.fullmatch(text)]
+            marks.update(fitting if len(fitting) == 1 else [])
+    return marks

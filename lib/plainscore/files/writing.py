@@ -1,0 +1,96 @@
+"""Writing files so that nothing is lost, and so that text stays text."""
+
+import csv
+import io
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from plainscore.errors import InputError
+
+_FORMULA = re.compile(r"'*\s*[-=+@]")
+_SIGNED_NUMBER = re.compile(r"[-+][\d.,]+([eE][-+]?\d+)?")
+
+
+@dataclass(frozen=True)
+class Output:
+    """A kind of file that is written. It may replace an earlier one that ``begins`` as it does."""
+
+    kind: str
+    begins: bytes
+
+    def check(self, target: Path, inputs: Iterable[Path] = ()) -> None:
+        """Refuse a target that holds anything else, or that cannot be written."""
+        with _writing(target):
+            if target.exists():
+                if any(source.exists() and target.samefile(source) for source in inputs):
+                    raise InputError(
+                        f"The output names the input file, {target.name!r}. Choose another name."
+                    )
+                if not self._is_own(target):
+                    raise InputError(
+                        f"{target.name!r} exists and is not {self.kind}, so it will not be "
+                        "replaced. Choose another name, or move that file away."
+                    )
+            tempfile.TemporaryFile(dir=target.resolve().parent).close()
+
+    def write(self, target: Path, text: str) -> None:
+        """Write beside the target and then take its place, so that a failure leaves it whole."""
+        self.check(target)
+        real = target.resolve()
+        with (
+            _writing(target),
+            tempfile.TemporaryDirectory(dir=real.parent, prefix=".plainscore-") as folder,
+        ):
+            draft = Path(folder) / "draft"
+            with draft.open("w", encoding="utf-8", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            if real.exists():
+                shutil.copymode(real, draft)
+            draft.replace(real)
+
+    def _is_own(self, path: Path) -> bool:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            start = file.read(1_000_000)
+        return not start or bool(re.match(self.begins, start))
+
+
+PAGE = Output("an HTML file", rb"(?i)\s*<(!doctype html|html)")
+
+
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
+    """The rows as CSV. Without the byte order mark, Excel would misread accents."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return "\ufeff" + text.getvalue()
+
+
+def defused(text: str) -> str:
+    """The text behind an apostrophe, if a spreadsheet would run it as a formula."""
+    if _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text
+
+
+def undefused(text: str) -> str:
+    """Undo :func:`defused`."""
+    return text.removeprefix("'") if _FORMULA.match(text) else text
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InputError(f"Cannot write {str(target)!r}: {cause}. Choose another place.") from error

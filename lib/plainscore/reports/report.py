@@ -1,0 +1,132 @@
+"""What the three reports share: the sample, the tables as records, and the page."""
+
+import json
+import platform
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.metadata import version
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.axes import Axes
+
+from plainscore.plots.style import styled
+from plainscore.publish.explorer import static_explorer
+from plainscore.publish.svg import inline_svg
+from plainscore.questionnaire.sample import Sample
+from plainscore.questionnaire.saving import Model
+from plainscore.reports.forms import PAGES
+from plainscore.results import Summary
+
+_LIBRARIES = ("plainscore", "numpy", "scipy", "pandas", "scikit-learn")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a report came from: the ``source`` of its table, the ``command`` and the seed."""
+
+    source: str
+    command: list[str]
+    seed: int = 0
+    n_jobs: int | None = None
+
+
+class Report(ABC):
+    """A finished analysis. None of its three forms holds any respondent's row."""
+
+    name: ClassVar[str]
+    model: Model
+
+    def __init__(self, sample: Sample, run: Run) -> None:
+        self.sample, self.run = sample, run
+
+    @property
+    @abstractmethod
+    def doubts(self) -> tuple[str, ...]:
+        """What a reader should doubt in the result."""
+
+    @abstractmethod
+    def findings(self) -> list[Summary]:
+        """The result for a terminal, in the order to read it."""
+
+    @abstractmethod
+    def results(self) -> dict[str, Any]:
+        """The result's numbers and tables, by name."""
+
+    def summaries(self) -> list[Summary]:
+        """The sample, the findings, and then every doubt."""
+        about = self.sample.summary()
+        opening = Summary(f"{self.run.source}: {about.headline}", notes=about.notes)
+        return [opening, *self.findings(), *(Summary(f"Note: {doubt}") for doubt in self.doubts)]
+
+    def to_json(self) -> str:
+        """One object, with each table as a list of records and ``null`` for what is not finite."""
+        sample = self.sample
+        content = {
+            "command": self.name,
+            "source": self.run.source,
+            "rows_read": sample.rows_read,
+            "rows_used": sample.rows_used,
+            "gaps": sample.gaps.reset_index(),
+            **self.results(),
+            "notes": [*sample.notes, *self.doubts],
+            "seed": self.run.seed,
+            "versions": _versions(),
+        }
+        return json.dumps(_plain(content), indent=2, allow_nan=False)
+
+    def to_html(self) -> str:
+        """A page that holds its own style, figures and script."""
+        with styled(), warnings.catch_warnings():
+            # The browser draws the labels, so matplotlib's font need not have every script.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            return PAGES.get_template(f"{self.name}.html").render(
+                report=self, sample=self.sample, run=self.run, versions=_versions()
+            )
+
+    @property
+    def codings(self) -> dict[tuple[tuple[float, str], ...], list[Any]]:
+        """Each way in which answers became numbers, with the items that share it."""
+        ways: dict[tuple[tuple[float, str], ...], list[Any]] = {}
+        for item, labels in self.sample.labels.items():
+            if labels:
+                ways.setdefault(tuple(sorted(labels.items())), []).append(item)
+        return ways
+
+    def with_questions(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A table by item, with ``item`` and ``question`` as its first columns."""
+        questions = [self.sample.questions.get(item) for item in table.index]
+        head = pd.DataFrame({"item": table.index, "question": questions}, dtype=object)
+        return head.join(table.reset_index(drop=True))
+
+
+def explorer(draw: Callable[..., Any], **controls: Any) -> Markup:
+    """An explorer for a report's page."""
+    return Markup(static_explorer(draw, **controls))
+
+
+def _svg(ax: Axes, alt: str) -> Markup:
+    return Markup(inline_svg(ax.figure, alt))  # type: ignore[arg-type]
+
+
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES} | {"Python": platform.python_version()}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    if isinstance(value, dict):
+        return {str(name): _plain(part) for name, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not np.isfinite(value) else value
+
+
+PAGES.filters["svg"] = _svg

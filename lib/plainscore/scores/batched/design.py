@@ -1,0 +1,115 @@
+"""One table of answers, prepared so that thousands of logistic fits can share it.
+
+A resample or a fold is only a vector of row weights. Arrays here hold one fit a row.
+"""
+
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from plainscore.arrays import Array
+from plainscore.scores.logistic import ZERO
+
+_NO_VARIANCE = 1e-12
+_MOST_PRODUCTS = 30_000_000
+
+
+class Design:
+    """The distinct rows of a table: a column of ones, then the standardised items.
+
+    A control's row is negated, so that ``coef @ rows.T`` is the log-odds of what happened to each
+    person, their *margin*, and the log-loss is log(1 + exp(−margin)) for everyone.
+    """
+
+    def __init__(self, answers: Array, is_case: Array) -> None:
+        table, self.row_of = np.unique(
+            np.column_stack([is_case, answers]), axis=0, return_inverse=True
+        )
+        self.is_case = table[:, 0] == 1
+        self.answers = table[:, 1:]
+        self.center = self.answers.mean(axis=0)
+        self.scale = np.where(np.ptp(self.answers, axis=0) > 0, self.answers.std(axis=0), 1)
+        self.items = (self.answers - self.center) / self.scale
+        columns = np.column_stack([np.ones(len(table)), self.items])
+        self.rows = np.where(self.is_case[:, None], columns, -columns)
+        self.width = columns.shape[1]
+
+    def astype(self, precision: type) -> "Design":
+        """The same design, for arithmetic in another precision."""
+        other = copy(self)
+        other.rows = self.rows.astype(precision)
+        vars(other).pop("_products", None)
+        return other
+
+    def count(self, people: Array) -> Array:
+        """How often each distinct row occurs among these row numbers."""
+        return np.bincount(self.row_of[people], minlength=len(self.rows))
+
+    def spread(self, weights: Array) -> Array:
+        """Each column's standard deviation (divisor n) in each fit: 0 where it is constant."""
+        variance = weights @ self.items**2 - (weights @ self.items) ** 2
+        spread = np.sqrt(np.where(variance > _NO_VARIANCE, variance, 0))
+        return np.column_stack([np.zeros(len(weights)), spread])
+
+    def null_fit(self, weights: Array) -> Array:
+        """The coefficients of the model with no items."""
+        coef = np.zeros((len(weights), self.width))
+        coef[:, 0] = np.log((weights @ self.is_case) / (weights @ ~self.is_case))
+        return coef
+
+    def in_answer_units(self, coef: Array) -> Array:
+        """Undo the standardisation."""
+        slopes = coef[..., 1:] / self.scale
+        return np.concatenate([(coef[..., 0] - slopes @ self.center)[..., None], slopes], axis=-1)
+
+    def gram(self, weights: Array) -> Array:
+        """Xᵀ diag(w) X for each row w of ``weights``, with the fits along the last axis."""
+        if len(self.rows) * self.width**2 / 2 > _MOST_PRODUCTS:
+            return np.stack([(self.rows.T * row) @ self.rows for row in weights], axis=-1)
+        products, place = self._products
+        return (products @ weights.T)[place]
+
+    @cached_property
+    def _products(self) -> tuple[Array, Array]:
+        """Each pair of columns multiplied once, so one matrix product gives every fit's Gram."""
+        first, second = np.tril_indices(self.width)
+        place = np.empty((self.width, self.width), int)
+        place[first, second] = place[second, first] = np.arange(len(first))
+        columns = np.ascontiguousarray(self.rows.T)
+        return np.vstack([columns[j] * columns[: j + 1] for j in range(self.width)]), place
+
+
+@dataclass(frozen=True, eq=False)
+class Fits:
+    """One fit a row, in the units of the answers.
+
+    ``diverging`` marks the items whose coefficient has no finite estimate, and ``separated`` the
+    fits that tell every case from every control. ``redundant`` items repeat earlier ones.
+    """
+
+    intercept: Array
+    coef: Array
+    converged: Array
+    redundant: Array
+    diverging: Array
+    separated: Array
+    penalty: Array
+
+    def one(self, sample: int) -> "Fits":
+        """One sample's fit, as a batch of one."""
+        return Fits(**{name: values[[sample]] for name, values in vars(self).items()})
+
+    @classmethod
+    def of(
+        cls, design: Design, coef: Array, converged: Array, redundant: Array, **known: Array
+    ) -> "Fits":
+        """Report standardised coefficients. What is not ``known`` did not happen."""
+        coef = design.in_answer_units(np.where(np.abs(coef) < ZERO, 0, coef))
+        nothing = {
+            "diverging": np.zeros_like(redundant),
+            "separated": np.zeros_like(converged),
+            "penalty": np.zeros(len(coef)),
+        }
+        return cls(coef[:, 0], coef[:, 1:], converged, redundant, **(nothing | known))

@@ -1,0 +1,193 @@
+"""Every kind of form, filled in from its HTML: with a pen, and in a browser."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import plainscore as ps
+from plainscore.reports.report import Run
+from plainscore.reports.score import ScoreReport
+
+TESTS = Path(__file__).parents[1]
+KINDS = {
+    "points": ps.PointScore("mle", 3),
+    "many points": ps.PointScore("mle", 40),
+    "sum": ps.PointScore("ridge", "sum", 0.1),
+    "refined": ps.PointScore("mle", "refined"),
+    "best sum": ps.BestSumScore(),
+    "rules": ps.RoughClassifier(),
+    "certain rules": ps.RoughClassifier("lem2", max_rules=9),
+}
+PEOPLE = st.fixed_dictionaries(
+    dict.fromkeys(["q1", "q2", "q3", "q4"], st.integers(1, 5))
+    | {"sleep": st.sampled_from(["never", "sometimes", "often"])}
+    | {"age": st.integers(15, 95) | st.integers(150, 950).map(lambda tenths: tenths / 10)}
+)
+
+
+@pytest.fixture(
+    scope="module", params=[*((k, r) for k in KINDS for r in ("q4", "q4:age")), None], ids=str
+)
+def form(request, raw, tmp_path_factory):
+    """A model, and the page of its form."""
+    if request.param is None:
+        model = ps.load(TESTS / "models" / "stored" / "published-1.csv")
+    else:
+        kind, reverse = request.param
+        coding = {"items": "q1:age", "order": "never,sometimes,often", "reverse": reverse}
+        sample = ps.code_answers(raw, outcome="ill", **coding)
+        model = KINDS[kind].fit(sample.items, sample.outcome)
+        model = model.rules_ if "rules" in kind else model.card()
+    path = tmp_path_factory.mktemp("form") / "form.html"
+    ps.write_calculator(model, path)
+    return model, path
+
+
+def words(tag):
+    return " ".join(tag.get_text().replace("−", "-").split())
+
+
+def fits(text, answer):
+    """Whether a box is this answer's, read as a person would."""
+    if isinstance(answer, str):
+        return text == answer
+    for wording, code in [
+        (r"under (N)", r"x < \1"),
+        (r"over (N)", r"x > \1"),
+        (r"(N) or more", r"x >= \1"),
+        (r"(N) or less", r"x <= \1"),
+        (r"(N) to under (N)", r"\1 <= x < \2"),
+        (r"over (N) up to (N)", r"\1 < x <= \2"),
+        (r"(N)", r"x == \1"),
+    ]:
+        if found := re.fullmatch(wording.replace("N", r"-?[\d.]+"), text):
+            return eval(found.expand(code), {"x": answer})
+    return text == "any"
+
+
+def score_with_a_pen(page, person):
+    total = 0
+    for row in page.select(".form tbody tr"):
+        answer, cell = person[row.th.contents[0].strip()], row.td
+        if boxes := [re.fullmatch(r"(.*) \((.*)\)", words(box)) for box in cell.select("label")]:
+            (points,) = [box[2] for box in boxes if fits(box[1], answer)]
+            total += float(points)
+        else:
+            cell = BeautifulSoup(re.sub(r"<input[^>]*>", "x", str(cell)), "html.parser")
+            total += eval(words(cell).replace("×", "*"), {"x": answer})
+    risks = [(words(cell.b), words(cell.span)) for cell in page.select(".risks div")]
+    if risks[0][0] == "lower":
+        return total, [risk for start, risk in risks if start == "lower" or float(start) <= total][
+            -1
+        ]
+    (risk,) = [risk for totals, risk in risks if fits(totals, total)]
+    return total, risk
+
+
+def rules_with_a_pen(page, person):
+    def holds(text):
+        name, ticked, answers = text.removeprefix("and ").partition(" is ")
+        if ticked:
+            return str(person[name]) in answers.split(" / ")
+        code = name.replace("≥", ">=").replace("≤", "<=").replace(" = ", " == ")
+        known = all(person[item] is not None for item in person if item in code)
+        return known and eval(code, dict(person))
+
+    rules = page.select(".votes tbody tr")
+    unmet = [[words(one) for one in rule.select("div") if not holds(words(one))] for rule in rules]
+    ticked = [rule for rule, left in zip(rules, unmet, strict=True) if rule.div and not left]
+    if not ticked and "tick the last" in page.get_text():
+        ticked = rules[-1:]
+    elif not ticked:
+        fewest = min(map(len, unmet))
+        ticked = [rule for rule, left in zip(rules, unmet, strict=True) if len(left) == fewest]
+    classes = [
+        words(head).removeprefix("Votes for ") for head in page.select(".votes thead th")[3:]
+    ]
+    votes = Counter()
+    for rule in ticked:
+        votes.update(dict(zip(classes, map(int, map(words, rule.select("td")[3:])), strict=True)))
+    return max(map(words, page.select(".ties b")), key=votes.get)
+
+
+def assert_risk_as_printed(printed, risk):
+    share = {"<1%": 0, ">99%": 1}.get(printed)
+    # Half a percent is the form's rounding. The rest allows for its seven digits.
+    assert abs((float(printed[:-1]) / 100 if share is None else share) - risk) <= 0.00505
+
+
+@settings(max_examples=25)
+@given(PEOPLE, st.sampled_from([None, "q4", "age"]))
+def test_a_person_with_a_pen_gets_the_models_answer(form, person, blank):
+    model, path = form
+    page = BeautifulSoup(path.read_text(encoding="utf-8"), "html.parser")
+    if isinstance(model, ps.Scorecard):
+        total, risk = score_with_a_pen(page, person)
+        expected = model.apply(person).iloc[0]
+        assert total == pytest.approx(expected["total"], abs=1e-4)
+        assert_risk_as_printed(risk, expected["risk"])
+    else:
+        person = person | {blank: None} if blank else person
+        assert rules_with_a_pen(page, person) == str(model.apply(person)["predicted"].item())
+
+
+@pytest.mark.xdist_group("calculators")
+def test_the_calculator_gives_the_models_answer_and_sends_nothing(form, raw, browser, watch):
+    model, path = form
+    page = browser.new_page(viewport={"width": 375, "height": 700})
+    faults = watch(page, path.as_uri())
+    page.goto(path.as_uri())
+    assert not re.search("Total|Result", page.inner_text("output"))
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    tick = """(answers) => answers.forEach(([box, number], at) => {
+        const input = document.getElementsByName(`item-${at}`)[box];
+        if (number === null) return input.click();
+        input.value = number;
+        input.dispatchEvent(new Event("input", {bubbles: true}));
+    })"""
+    for person in raw.head(8).to_dict("records"):
+        answers = []
+        for item in model.codebook:
+            boxes = [at for at, one in enumerate(item.answers) if fits(one.text, person[item.name])]
+            answers.append((boxes[0], None) if boxes else (0, person[item.name]))
+        page.evaluate(tick, answers)
+        said, expected = page.inner_text("output").replace("−", "-"), model.apply(person).iloc[0]
+        if isinstance(model, ps.Scorecard):
+            total, risk = re.fullmatch(r"Total (.*)\. Risk (.*)\.", said).groups()
+            assert float(total) == pytest.approx(expected["total"], abs=1e-5)
+            assert_risk_as_printed(risk, expected["risk"])
+        else:
+            assert said == f"Result: {expected['predicted']}."
+    if page.locator("input[type=number]").count():
+        page.locator("input[type=number]").first.fill("-9")
+        assert page.inner_text("output").partition(" ")[2].startswith("must be a number from 0")
+    assert faults == []
+    page.close()
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome", "tolerance"),
+    [("measurements", "diabetes", 0), ("unused_answers", "mdd", 0.01)],
+)
+def test_a_reports_form_agrees_with_its_model_for_everyone(name, outcome, tolerance, monkeypatch):
+    monkeypatch.setattr(ScoreReport, "explorer", lambda _: "")  # Its frames are slow to draw.
+    table = pd.read_csv(TESTS / "cases" / "models" / f"{name}.csv")
+    sample = ps.code_answers(table, outcome=outcome, items=list(table)[:-1])
+    report = ScoreReport(sample, Run("file", []), 5, tolerance, None)
+    page = BeautifulSoup(report.to_html(), "html.parser")
+    people = pd.concat([table.head(40), table.max().to_frame().T], ignore_index=True)
+    if name == "unused_answers":
+        people.loc[len(people)] = 3
+        assert {len(row.select("label")) for row in page.select(".form tbody tr")} == {4}
+    risks = report.model.apply(people)["risk"]
+    for person, risk in zip(people.to_dict("records"), risks, strict=True):
+        assert_risk_as_printed(score_with_a_pen(page, person)[1], risk)
+    assert any("bands" in note for note in report.doubts) == bool(report.card.bands)
+    assert np.isfinite(risks).all()
