@@ -38,6 +38,8 @@ parts:
     chapters:
       - file: book/reference/choosing
       - file: book/reference/command-line
+      - file: book/reference/second-cohort
+      - file: book/reference/model-files
       - file: book/reference/glossary
       - file: book/reference/notation
       - file: book/reference/data

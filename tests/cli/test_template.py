@@ -18,7 +18,8 @@ columns = dict(items="q1,weight_kg", outcome="diagnosis")
 """
 
 
-def test_the_chapter_runs_on_a_readers_file(monkeypatch, capsys):
+def test_the_chapter_runs_on_a_readers_file(monkeypatch, capsys, tmp_path):
+    monkeypatch.chdir(tmp_path)
     pieces = Chapter(BOOK / "own-data" / "18-three-readings.md").pieces
     cells = [p.source for p in pieces if p.is_code and not (p.tagged("remove-cell") or p.exercise)]
     assert sum("ps.datasets" in cell for cell in cells) == 1

@@ -233,7 +233,7 @@ class Study(Result):
     @cached_property
     def notes(self) -> tuple[str, ...]:
         """What a reader should doubt."""
-        notes = [*self.recommendation.notes, *self.people.notes]
+        notes = [*self.recommendation.notes, *self.people.notes(cannot_subtract=True)]
         for method, fit in zip(self.recipes.methods, self._fits, strict=True):
             notes += fit_notes(self.repetitions.everyone[fit], self.people.items, method)
         if separated := int(self._in_resamples(self.repetitions.diverged).any(axis=0).sum()):

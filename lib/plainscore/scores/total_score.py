@@ -60,9 +60,8 @@ class Training:
             f"{name} is {case}",
         )
 
-    @property
-    def notes(self) -> list[str]:
-        """Constant and reversed items."""
+    def notes(self, cannot_subtract: bool) -> list[str]:
+        """Constant items, and those that a score which ``cannot_subtract`` must pass over."""
         notes = []
         varies = np.ptp(self.answers, axis=0) > 0
         if not varies.all():
@@ -70,7 +69,7 @@ class Training:
         varying = self.answers[:, varies]
         cases = (self.is_case - self.is_case.mean()) / self.is_case.std()
         z = cases @ ((varying - varying.mean(axis=0)) / varying.std(axis=0)) / np.sqrt(len(cases))
-        if len(reverse := self.items[varies][z < _CLEARLY_NEGATIVE]):
+        if cannot_subtract and len(reverse := self.items[varies][z < _CLEARLY_NEGATIVE]):
             notes.append(
                 f"Higher answers go with fewer cases in {listed(reverse)}, as coded. "
                 "A sum score cannot subtract, so check which items should be reversed."
@@ -177,7 +176,8 @@ class TotalScore(Classifier):
         line = risk_line(totals, people.is_case) if intercept is None else (intercept, 1.0)
         self.risk_intercept_, self.risk_slope_ = line
 
-        notes = [*people.notes, *notes, *people.coding.doubts(people.items[points != 0])]
+        is_sum = bool(np.isin(points, (0, 1)).all())
+        notes = [*people.notes(is_sum), *notes, *people.coding.doubts(people.items[points != 0])]
         if banded := [people.items[place] for place in bands.cuts if points[place]]:
             notes.append(
                 f"Points go to bands of {listed(banded, len(banded))}, cut near the quartiles, "
