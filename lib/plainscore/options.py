@@ -54,6 +54,13 @@ def each(name: str, values: Iterable[Any]) -> str:
     return option(name, values)
 
 
+def renaming(names: Mapping[int, str]) -> str:
+    """The option that gives these columns these names."""
+    if _IN_SHELL.get():
+        return each("rename", [{place: name} for place, name in names.items()])
+    return f"{option('rename', dict(names))} in read_table"
+
+
 def as_list(values: Any) -> list[Any]:
     """One value or several, as a list."""
     if values is None:

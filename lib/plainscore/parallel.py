@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
+from tqdm.auto import tqdm
 
 Task = TypeVar("Task")
 Value = TypeVar("Value")
@@ -20,8 +20,9 @@ def building_book() -> bool:
 
 
 def progress(steps: Iterable[Task], label: str, total: int | None = None) -> Iterable[Task]:
-    """Show a bar with the time left, once the work has taken two seconds."""
-    return tqdm(steps, desc=label, total=total, delay=2, leave=False, disable=building_book())
+    """Show a bar with the time left, after two seconds: in a terminal or notebook, not a log."""
+    hidden = True if building_book() else None
+    return tqdm(steps, desc=label, total=total, delay=2, leave=False, disable=hidden)
 
 
 def run_tasks(

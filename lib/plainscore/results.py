@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from plainscore.wording import figure
+from plainscore.wording import figure, printable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -28,7 +28,7 @@ class Summary:
         table = [] if self.table is None else [self.table.to_string(**self._table_format())]
         sequel = [] if self.sequel is None else [repr(self.sequel)]
         notes = [f"Note: {note}" for note in self.notes]
-        return "\n\n".join([self.headline, *table, *sequel, *notes])
+        return printable("\n\n".join([self.headline, *table, *sequel, *notes]))
 
     def _repr_html_(self) -> str:
         table = "" if self.table is None else self.table.to_html(border=0, **self._table_format())

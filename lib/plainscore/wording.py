@@ -1,7 +1,12 @@
 """Lists, counts and intervals, as every message and summary words them."""
 
 import math
+import sys
+import unicodedata
 from collections.abc import Iterable
+
+_PLAINER = {"≥": ">=", "≤": "<=", "−": "-", "–": "-", "×": "x", "²": "2", "∞": "inf", "’": "'"}
+_PLAINER |= {"✓": "[ok]", "✗": "[x]", "○": "[ ]", "…": "...", "“": '"', "”": '"', "±": "+/-"}
 
 
 def listed(values: Iterable[object], most: int = 6) -> str:
@@ -38,3 +43,15 @@ def figure(value: float, places: int = 3) -> str:
     if not math.isfinite(value) or abs(value) >= 10 ** (1 - places) or abs(value) < 1e-12:
         return f"{value:z.{places}f}"
     return f"{value:#.2g}"
+
+
+def printable(text: str) -> str:
+    """The text in signs that standard output can take, as it cannot ≥ when Windows redirects it."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    for sign in set(text) if not text.isascii() else ():
+        if not sign.encode(encoding, "ignore"):
+            name = unicodedata.name(sign, "")
+            greek = name.startswith("GREEK SMALL LETTER") and sign in "αβγκλμρσχω"
+            escaped = name.split()[-1].lower() if greek else ascii(sign)[1:-1]
+            text = text.replace(sign, _PLAINER.get(sign, escaped))
+    return text

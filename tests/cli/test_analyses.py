@@ -1,6 +1,5 @@
 import json
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -124,19 +123,19 @@ def test_the_summary_counts_gaps_by_column(run, command):
     assert f"Gaps by column: {expected}" in " ".join(finished.stdout.split())
 
 
-def test_following_the_messages_leads_to_a_result(run, survey, tmp_path):
+def test_one_stop_names_every_problem_and_its_advice_leads_to_a_result(run, survey, tmp_path):
     messy = survey.drop(columns=["t1", "t2", "t3", "t4"]).rename(columns={"q3": "q2"})
-    messy.iloc[5, 1] = -9
+    messy.iloc[5, 1] = messy.iloc[6, 4] = -9
+    messy["ill"] += 1
     path = tmp_path / "messy export.csv"
     path.write_text(messy.to_csv(index=False) + "Total,1,2,3,4,5,,6\n")
-    words = ["rules", path, "--outcome", "ill", "--json"]
-    for expected in ["--rename=4=q2_2", "--skip-line=152", "--items=q1:q4", "--missing=-9"]:
-        finished = run(*words)
-        assert (finished.exit_code, finished.stdout) == (1, "")
-        advice = re.search(r"--[a-z-]+=\S+", finished.stderr)[0].rstrip(".;")
-        assert advice == expected
-        words += shlex.split(advice)
-    assert result_of(run(*words))["rows_used"] == 150
+    words = ["rules", path, "--outcome", "ill", "--items=q*", "--json"]
+    finished = run(*words, "--negative=3")
+    assert (finished.exit_code, finished.stdout) == (1, "")
+    assert "Likewise 'q4'" in finished.stderr and "--negative=3 matches no row" in finished.stderr
+    advice = ["--skip-line=152", "--missing=-9", "--rename=3=q2_3", "--rename=4=q2_4"]
+    assert all(option in finished.stderr for option in advice)
+    assert result_of(run(*words, *advice))["rows_used"] == 150
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def test_a_tiny_slope_keeps_its_digits(run, survey, tmp_path):
 
 READING = (
     "--missing=-9 --yes=on --no=off --skip-line=3 --rename=2=first --decimal=, --seed=4"
-    " --order=lo,mid,hi --reverse=q2 --as-is=q3"
+    " --choices=aids --order=lo,mid,hi --reverse=q2 --as-is=q3"
 )
 TEXT, SHEET = "x.csv --separator=; --encoding=utf-8", "x.xlsx --sheet=data"
 PREDICT = "--outcome=site --positive=south --negative=north --jobs=1 --save=model.json"
@@ -148,6 +148,7 @@ def test_every_option_works_with_every_output(run, survey, tmp_path, monkeypatch
         # One frame shows that an explorer draws; all of them are slow.
         monkeypatch.setattr(report, "explorer", lambda draw, start, **_: draw(**start)[1])
     table = survey.assign(q4=survey["q4"].map({1: "lo", 2: "mid", 3: "hi"}), on=["on", "off"] * 75)
+    table["aids"] = ["1,2", "2", "1"] * 50
     table.loc[5, "q1"] = -9
     table.to_csv("x.csv", index=False, sep=";", decimal=",")
     table.to_excel("x.xlsx", index=False, sheet_name="data")
@@ -173,7 +174,9 @@ def test_those_runs_leave_no_option_out(command):
 @pytest.mark.parametrize("file", [TEXT, SHEET])
 def test_every_reading_option_works_with_codebook_and_apply(run, tmp_path, monkeypatch, file):
     monkeypatch.chdir(tmp_path)
-    table = pd.DataFrame({"q2": [1, 2, -9, 3] * 10, "a": ["on", "off"] * 20, "q3": 1.5})
+    table = pd.DataFrame(
+        {"q2": [1, 2, -9, 3] * 10, "a": ["on", "off"] * 20, "q3": 1.5, "aids": "1,2"}
+    )
     table.to_csv("x.csv", index=False, sep=";", decimal=",")
     table.to_excel("x.xlsx", index=False, sheet_name="data")
     options = [*file.split(), *READING.replace("--seed=4", "").split()]

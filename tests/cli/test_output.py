@@ -1,9 +1,14 @@
+import io
 import os
+import re
+import sys
 
 import pytest
 from click.testing import CliRunner
 
+import plainscore as ps
 from plainscore.cli import main
+from plainscore.parallel import progress
 from plainscore.reports.rules import RulesReport
 
 EARLIER = "<!DOCTYPE html><p>An earlier report"
@@ -59,7 +64,22 @@ def test_a_new_report_replaces_the_old_and_stays_as_private(report_to, tmp_path)
 
 
 def test_a_terminal_without_unicode_still_gets_its_result(export):
-    words = ["rules", str(export), "--outcome=ill", "--items=age"]
+    words = ["rules", str(export), "--outcome=ill", "--items=q*"]
     finished = CliRunner(charset="cp1252").invoke(main, words, catch_exceptions=False)
-    assert "age" in finished.stdout
+    assert re.search("[<>]=", finished.stdout) and "\\u" not in finished.stdout
     assert finished.exit_code == 0
+
+
+def test_python_prints_into_a_windows_log(survey, monkeypatch):
+    log = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    monkeypatch.setattr(sys, "stdout", log)
+    rules = ps.RoughClassifier().fit(survey[["age"]], survey["age"] > 45).rules_
+    print(rules, *rules, ps.fuzzy_regression(ps.FuzzyNumbers(0, survey["q1"], 4), "age", survey))
+    ps.check("18.1", [0])
+    written = log.buffer.getvalue().decode("cp1252")
+    assert all(words in written for words in (">= ", "sigma = ", "[x] Exercise 18.1"))
+
+
+def test_a_log_gets_no_progress_bar():
+    bar = progress(range(3), "Working")
+    assert not sys.stderr.isatty() and bar.disable

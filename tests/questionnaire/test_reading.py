@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from plainscore import InputError, read_table
+from plainscore import InputError, code_answers, read_table
 from plainscore.files import formats
 
 EXPORTS = Path(__file__).parent / "exports"
@@ -119,11 +119,28 @@ def test_a_lone_western_letter_is_not_read_as_another_alphabet(read, words):
     assert read(("a;b\n" + f"{words};1\n" * 40).encode("cp1252"))["a"][0] == words
 
 
-@pytest.mark.parametrize(("words", "encoding"), [("Не знаю", "cp1251"), ("Często", "cp1250")])
-def test_another_code_page_gets_a_note_and_reads_once_named(read, words, encoding):
+@pytest.mark.parametrize(
+    "words", ["très souvent", "Größe in µg/l", "não sei", "år", "niño", "25 °C"]
+)
+def test_western_text_needs_no_option(read, words):
+    assert read(("a;b\n" + f"{words};1\n" * 40).encode("cp1252"))["a"][0] == words
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        *[("Не знаю", "cp1251"), ("ж", "cp1251"), ("Często", "cp1250"), ("někdy", "cp1250")],
+        *[("időnként", "cp1250"), ("Συχνά", "cp1253"), ("Kadın", "cp1254"), ("dažnai", "cp1257")],
+        *[("ときどき", "cp932"), ("有时", "gbk"), ("有時", "big5"), ("가끔", "euc_kr")],
+    ],
+)
+def test_another_code_page_is_never_garbled(read, words, encoding):
     data = ("a,b\n" + f"{words},1\n" * 9).encode(encoding)
-    assert "If letters look wrong, set encoding=" in read(data).codebook.notes[0]
     assert read(data, encoding=encoding)["a"][0] == words
+    try:
+        assert read(data)["a"][0] == words
+    except InputError as stop:
+        assert "encoding=" in str(stop)
 
 
 def test_none_is_an_answer_and_yes_is_one(read):
@@ -134,9 +151,9 @@ def test_none_is_an_answer_and_yes_is_one(read):
 
 
 def test_yes_and_no_codes_leave_other_columns_alone(read):
-    table = read("a,b,c\n1,1,oui\n2,2,non\n2,3,oui\n", yes=1, no=2)
-    assert table.to_dict("list") == {"a": [1, 0, 0], "b": [1, 2, 3], "c": ["oui", "non", "oui"]}
-    assert read("a,c\n5,Oui\n6,non\n", yes="oui", no="non")["c"].tolist() == [1, 0]
+    table = read("a,b,c\n1,1,on\n2,2,off\n2,3,on\n", yes=1, no=2)
+    assert table.to_dict("list") == {"a": [1, 0, 0], "b": [1, 2, 3], "c": ["on", "off", "on"]}
+    assert read("a,c\n5,On\n6,off\n", yes="on", no="off")["c"].tolist() == [1, 0]
     with pytest.raises(InputError, match="both"):
         read(TEXT, yes=1)
 
@@ -236,10 +253,13 @@ def test_unreadable_files_are_refused_with_the_cause(read, content, message):
         read(content)
 
 
-def test_duplicate_names_stop_until_one_is_renamed(read):
+def test_duplicate_names_stop_only_where_they_are_used(read):
     text = TEXT.replace("q2", "q1 ")
     with pytest.raises(InputError, match=r"columns 4 and 5 .* 'q1'.*rename=\{5: 'q1_2'\}"):
-        read(text)
+        code_answers(read(text), items="q1")
+    with pytest.raises(InputError, match=r"Duplicate.*rename=\{4: 'q1_4', 5: 'q1_5'\}"):
+        code_answers(read(text), items="q*")
+    assert list(code_answers(read(text), items="q3:q4").items) == ["q3", "q4"]
     pd.testing.assert_frame_equal(read(text, rename={5: "q2"}), CLEAN)
 
 

@@ -153,16 +153,19 @@ def test_a_third_code_keeps_yes_and_no_from_being_half_recoded(tmp_path):
     assert sample.items["q2"].tolist()[:4] == [1, 0, 0, 1]
 
 
-def test_labels_need_an_order():
-    frame = table(q3=cycle("Severe", "None", "Mild"), q4=cycle("None", "Severe", "None"))
-    with pytest.raises(InputError, match=r"'q3'.*order is unknown.*order="):
+def test_unusual_labels_need_an_order_and_get_no_guess_to_paste():
+    frame = table(q3=cycle("Frantic", "Calm", "Edgy"), q4=cycle("Calm", "Frantic", "Calm"))
+    with pytest.raises(
+        InputError, match=r"'q3'.*order is unknown. Likewise 'q4'.*order=\."
+    ) as stop:
         coded(frame)
-    with pytest.raises(InputError, match=r"'q3' holds 'Mild'.*lacks"):
-        coded(frame, order="none,severe")
+    assert "Calm," not in str(stop.value)
+    with pytest.raises(InputError, match=r"'q3' holds 'Edgy'.*lacks"):
+        coded(frame, order="calm,frantic")
     for order in [
-        "none, mild, severe",
-        ["None", "Mild", "Severe"],
-        [["a", "b"], "none,mild,severe"],
+        "calm, edgy, frantic",
+        ["Calm", "Edgy", "Frantic"],
+        [["a", "b"], "calm,edgy,frantic"],
     ]:
         sample = coded(frame, order=order)
         assert sample.items[["q3", "q4"]].head(3).to_numpy().T.tolist() == [[2, 0, 1], [0, 2, 0]]
@@ -180,7 +183,7 @@ def test_labels_that_carry_their_number_need_no_order():
     sample = coded(table(q3=cycle("3 (very much)", "2", "1 (not at all)")), items="q*")
     assert sample.items["q3"].tolist()[:3] == [3, 2, 1]
     with pytest.raises(InputError, match="order is unknown"):
-        coded(table(q3=cycle("1-2 times", "3-5 times")), items="q*")
+        coded(table(q3=cycle("1 week", "2 months", "3 days")), items="q*")
 
 
 def test_an_item_is_reversed_on_the_whole_scale_though_nobody_ticked_one_end():

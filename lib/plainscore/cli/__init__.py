@@ -9,7 +9,7 @@ from plainscore.cli.analyses import ratings, rules, score
 from plainscore.cli.models import apply, calculator, codebook
 from plainscore.errors import InputError
 from plainscore.options import shell_spelling
-from plainscore.wording import counted
+from plainscore.wording import counted, printable
 
 
 class _Commands(click.Group):
@@ -20,7 +20,7 @@ class _Commands(click.Group):
             with shell_spelling():
                 return super().invoke(ctx)
         except InputError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
 
 
 @click.group(

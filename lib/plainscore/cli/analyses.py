@@ -23,6 +23,7 @@ _READING = (
     "missing",
     "yes",
     "no",
+    "choices",
     "sheet",
     "skip_line",
     "rename",
@@ -176,29 +177,10 @@ def _run(
             raise InputError("--save and --html name the same file. Give each its own.")
     # Figures go into a page, so no window may open.
     os.environ["MPLBACKEND"] = "agg"
-    from plainscore.questionnaire.proposal import UnsettledError
-    from plainscore.questionnaire.reading import read_table
-    from plainscore.questionnaire.sample import code_answers
-
     reading = {name: given.pop(name) for name in _READING}
     coding = {name: value for name, value in given.items() if value != ()}
     _refuse_wide(file, reading, coding)
-    table = read_table(file, keep_lines=True, most_rows=options.MOST_ROWS, **reading)
-    try:
-        sample = code_answers(table, use, **coding)
-    except UnsettledError as error:
-        if coding["codebook"] is not None:
-            raise
-        proposing = [
-            "plainscore codebook",
-            quoted(str(file)),
-            *_typed(_READING),
-            "--out codebook.csv",
-        ]
-        raise InputError(
-            f"{error}\nOr settle it all in a spreadsheet. This proposes a codebook, to correct and "
-            f"then give to --codebook:\n  {' '.join(proposing)}"
-        ) from error
+    sample = _sample(file, use, reading, coding)
 
     from plainscore.reports.report import Run
 
@@ -218,6 +200,37 @@ def _run(
         click.echo(f"\nThe report is in {click.format_filename(html)}", err=True)
     if save is not None:
         click.echo(f"The model is in {click.format_filename(save)}", err=True)
+
+
+def _sample(file: Path, use: Any, reading: dict[str, Any], coding: dict[str, Any]) -> "Sample":
+    """Read and code the file, or stop once with all that is wrong in its rows and columns."""
+    from plainscore.files.layout import RowsError
+    from plainscore.questionnaire.proposal import UnsettledError
+    from plainscore.questionnaire.reading import read_table
+    from plainscore.questionnaire.sample import code_answers
+
+    problems: list[str] = []
+    skipped: tuple[int, ...] = ()
+    while True:
+        try:
+            settings = reading | {"skip_line": (*reading["skip_line"], *skipped)}
+            table = read_table(file, keep_lines=True, most_rows=options.MOST_ROWS, **settings)
+            sample = code_answers(table, use, **coding)
+        except InputError as error:
+            problems.append(str(error))
+            if isinstance(error, RowsError) and error.lines and len(problems) < 3:
+                skipped += error.lines
+                continue
+            if isinstance(error, UnsettledError) and coding["codebook"] is None:
+                words = [quoted(str(file)), *_typed(_READING), each("skip_line", skipped)]
+                problems.append(
+                    "Or settle it all in a spreadsheet. This proposes a codebook, to correct and "
+                    "then give to --codebook:\n"
+                    f"  plainscore codebook {' '.join(filter(None, words))} --out codebook.csv"
+                )
+        if problems:
+            raise InputError("\n".join(problems))
+        return sample
 
 
 def _refuse_wide(file: Path, reading: dict[str, Any], coding: dict[str, Any]) -> None:

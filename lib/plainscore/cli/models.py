@@ -69,6 +69,7 @@ def apply(
     yes: Any,
     no: Any,
     decimal: Any,
+    choices: Any,
     **reading: Any,
 ) -> None:
     """Apply a saved or a published MODEL to each row of FILE.
@@ -86,7 +87,14 @@ def apply(
     loaded = load(model)
     cells, grid = read_cells(file, most_rows=options.MOST_ROWS, **reading)
     table = typed_table(
-        cells, grid, missing, yes, no, decimal, only=[item.name for item in loaded.codebook]
+        cells,
+        grid,
+        missing,
+        yes,
+        no,
+        decimal,
+        choices,
+        only=[item.name for item in loaded.codebook],
     )
     results = loaded.apply(table)
     SCORED.write(out, _with_results(cells, results))

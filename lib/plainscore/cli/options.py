@@ -59,7 +59,8 @@ MOST_ROWS = 100_000
 FILE = click.Path(dir_okay=False, path_type=Path)
 ITEMS_HELP = 'The items: q1,q2 or "q*" or q1:q20.'
 EPILOG = (
-    "FILE is CSV, TSV, Excel, SPSS or Stata. Where it needs --sheet, --skip-line, --rename, "
+    "FILE is CSV, Excel, SPSS, Stata, SAS, R or Parquet. Where it needs --choices, --sheet, "
+    "--skip-line, --rename, "
     "--as-is, --negative, --decimal, --separator or --encoding, a message says so."
 )
 
@@ -80,6 +81,7 @@ reading = _together(
     _text("--missing", "CODE", "A code for no answer, such as 99. Repeatable.", multiple=True),
     _text("--yes", "CODE", "The code for yes, such as 1; needs --no."),
     _text("--no", "CODE", "The code for no, such as 2."),
+    _rare("--choices", multiple=True),
     _rare("--sheet"),
     _rare("--skip-line", multiple=True, type=click.IntRange(1)),
     _rare("--rename", multiple=True, callback=_renaming),

@@ -1,12 +1,13 @@
 """Results wrapped for a terminal."""
 
 import shutil
-import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import click
+
+from plainscore.wording import printable
 
 if TYPE_CHECKING:
     from plainscore.results import Summary
@@ -29,9 +30,7 @@ def _width() -> int:
 
 
 def _echo(text: str, err: bool = False) -> None:
-    # A terminal that cannot show a letter gets its code, not a crash.
-    encoding = sys.stdout.encoding or "utf-8"
-    click.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=err)
+    click.echo(printable(text), err=err)
 
 
 def _parts(summary: "Summary", width: int) -> Iterator[str]:

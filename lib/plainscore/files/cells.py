@@ -2,15 +2,25 @@
 
 import math
 import re
+import tomllib
 import unicodedata
 from collections.abc import Iterable
+from importlib.resources import files
 from typing import Any
+
+import numpy as np
+
+from plainscore.arrays import Array
 
 Cell = str | float
 
 GAPS = frozenset({"", ".", "na", "n/a", "nan", "null", "#n/a", "#null!"})
-YES = frozenset({"yes", "y", "true"})
-NO = frozenset({"no", "n", "false"})
+WORDS = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
+_LANGUAGES = [
+    {word.casefold(): bool(at) for at, words in enumerate(pair) for word in words.split("|")}
+    for pair in WORDS["yes_no"].values()
+]
+_YES_OR_NO: dict[Cell, bool] = {word: said for one in _LANGUAGES for word, said in one.items()}
 
 _NO_ANSWER = re.compile(
     r"refus|do ?n.?t know|do not know|no (answer|response)|not (applicable|answered|asked|stated)"
@@ -19,14 +29,27 @@ _NO_ANSWER = re.compile(
     r"|keine angabe|wei(ß|ss) nicht|ne sai[st] pas|sans réponse|no sabe|no contesta|weet niet",
     re.IGNORECASE,
 )
-_NUMBER_FIRST = re.compile(r"\(?(?P<number>-?\d{1,2}) ?[-–=:.()] ?(?P<label>[^\W\d].*?)\)?")
-_NUMBER_LAST = re.compile(r"(?P<label>[^\W\d].*) \((?P<number>-?\d{1,2})\)")
+_STEP, _LABEL = r"(?P<number>[-+]?\d{1,2})", r"(?P<label>[^\W\d_].*?)"
+# In "2 weeks" and "3 or more" the number is an amount, and no step of a scale.
+_AMOUNT = r"(or|to|and|x|times?|(second|minute|hour|day|night|week|month|year|hr|min|yr)s?|[ap]m)\b"
+_NUMBERED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"[(\[]{_STEP}[)\]] ?[-–:]? ?{_LABEL}?",
+        rf"{_STEP} ?\({_LABEL}\)",
+        rf"{_STEP} ?[-–—=:.,)_] ?{_LABEL}",
+        rf"{_STEP} (?!{_AMOUNT}){_LABEL}",
+        rf"{_LABEL} ?[(\[]{_STEP}[)\]]",
+        rf"{_LABEL}(?: ?=| [-–]|:) ?{_STEP}",
+    )
+]
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\ufeff]")
 # East Asian keyboards type digits and Latin letters at double width.
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(ord("!"), ord("~") + 1)}
 # A float holds 15 digits. Longer runs are identifiers, and stay text.
 _WHOLE = re.compile(r"[+-]?\d{1,15}")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_PLAIN_LINES = re.compile(r"(?:(?:-?[0-9]{1,15}(?:\.[0-9]+)?|nan)\n)*+")
 _DECIMAL = {
     mark: re.compile(
         rf"[+-]?(\d{{0,15}}[{mark}]\d+|\d{{1,15}}[{mark}]?"
@@ -38,6 +61,8 @@ _DECIMAL = {
 
 def tidy(cell: Any) -> Cell:
     """A finite number as a float; anything else as text, without stray or invisible characters."""
+    if isinstance(cell, str) and cell.isascii() and cell.isprintable():
+        return " ".join(cell.split())
     if cell is None or (isinstance(cell, float) and math.isnan(cell)):
         return ""
     if isinstance(cell, int | float) and not isinstance(cell, bool) and math.isfinite(cell):
@@ -65,6 +90,13 @@ def number(cell: Cell, decimal: str | None = None) -> float | None:
     return None
 
 
+def plain_numbers(cells: Iterable[Cell]) -> Array | None:
+    """Many cells at once, if each is a gap or a number with at most a decimal point."""
+    texts = ["nan" if cell in ("", "NA") else str(cell) for cell in cells]
+    lines = "\n".join(texts) + "\n"
+    return np.array(texts, float) if _PLAIN_LINES.fullmatch(lines) else None
+
+
 def looks_numeric(cell: Cell) -> bool:
     """Whether the cell is a number under either decimal mark."""
     return number(cell, ".") is not None or number(cell, ",") is not None
@@ -79,10 +111,13 @@ def key(cell: Any, decimal: str | None = None) -> Cell:
 
 def yes_or_no(cell: Any) -> bool | None:
     """Whether a word says yes or no; None if it says neither."""
-    word = key(cell)
-    if word in YES | NO:
-        return word in YES
-    return None
+    return _YES_OR_NO.get(key(cell))
+
+
+def in_one_language(cells: Iterable[Any]) -> bool:
+    """Whether the words for yes and no agree. Beside "Yes", "NE" is more likely "not examined"."""
+    words = {key(cell) for cell in cells if yes_or_no(cell) is not None}
+    return any(words <= language.keys() for language in _LANGUAGES)
 
 
 def says_no_answer(label: object) -> bool:
@@ -95,8 +130,10 @@ def numbered(cell: Any) -> tuple[float, str] | None:
     cell = tidy(cell)
     if (value := number(cell)) is not None:
         return value, ""
-    found = _NUMBER_FIRST.fullmatch(str(cell)) or _NUMBER_LAST.fullmatch(str(cell))
-    return (float(found["number"]), found["label"]) if found else None
+    for pattern in _NUMBERED:
+        if found := pattern.fullmatch(str(cell).replace("−", "-")):
+            return float(found["number"]), found["label"] or ""
+    return None
 
 
 def plain(value: Any) -> Any:

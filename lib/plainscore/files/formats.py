@@ -1,70 +1,50 @@
 """From a file to rows of cells. The file's first bytes say what it is, whatever its name."""
 
-import csv
+import bz2
+import gzip
 import io
+import lzma
+import re
+import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import chardet
-import clevercsv
+import pandas as pd
 import pyreadstat
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError
 
 from plainscore.errors import InputError
 from plainscore.files.cells import key, spelled, tidy
+from plainscore.files.grid import LEADING_ROWS, Grid, RowLimit
+from plainscore.files.text import read_text
 from plainscore.options import option
-from plainscore.wording import counted, listed
+from plainscore.wording import listed
 
 MOST_BYTES = 200_000_000
-# Titles, the header and question texts are looked for among this many rows.
-LEADING_ROWS = 50
 
-# A table has too little text to tell code pages apart: left free, "2 à 4" is read as Russian.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-_SEPARATORS = ",;\t|"
 _ZIP, _OLD_EXCEL, _SPSS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", (b"$FL2", b"$FL3")
 # Before version 13, a Stata file began with its format number, its byte order and a 1.
+_GZIP, _PARQUET, _SAS_TRANSPORT = b"\x1f\x8b", b"PAR1", b"HEADER RECORD*******LIB"
+_SAS = bytes(12) + b"\xc2\xea\x81\x60"
+_RDS = b"X\n\0\0"
+_OTHER_KINDS = {
+    rb'\s*(\[\s*[{\[]|\{\s*")': "is JSON. Export the answers as CSV, with a row for each person.",
+    rb"(?i)\s*<(!doctype|html|table|head|meta|\?xml)": "is a web page or XML, whatever its name "
+    "says. Open it in a spreadsheet, and save it as CSV or xlsx.",
+    rb"RD[XAB][23]\n": "is an R workspace. Save the one table with saveRDS or write.csv.",
+    rb"%PDF": "is a PDF, not text. Export the answers as CSV.",
+}
 _STATA = (b"<stata_dta>", *(bytes([n, order, 1]) for n in range(104, 116) for order in (1, 2)))
-
-
-@dataclass
-class Grid:
-    """The rows that hold anything, by their number in the file.
-
-    ``unit`` is what the user's program calls one of them. SPSS and Stata files come with their
-    ``names``, ``questions`` and value ``labels``; in other files the names are among the rows.
-    """
-
-    rows: dict[int, Sequence[Any]]
-    unit: str
-    notes: list[str] = field(default_factory=list)
-    names: list[str] | None = None
-    questions: dict[str, str] = field(default_factory=dict)
-    labels: dict[str, dict[Any, str]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class RowLimit:
-    """The ``most`` people to read. A longer file is refused, unless only its ``head`` is wanted."""
-
-    most: int | None
-    head: bool = False
-
-    def check(self, people: int) -> None:
-        if self.most and people > self.most and not self.head:
-            raise InputError(
-                f"The table has more than {self.most:,} rows, the limit. Draw a random sample."
-            )
 
 
 def read_grid(
     path: Path, sheet: str | None, encoding: str | None, separator: str | None, limit: RowLimit
 ) -> Grid:
-    """Read a text file, a workbook, or an SPSS or Stata file."""
+    """Read text, a workbook, or a file of SPSS, Stata, SAS, R or Parquet."""
     try:
         _require_small(path, path.stat().st_size, "is")
         with path.open("rb") as file:
@@ -72,6 +52,7 @@ def read_grid(
     except OSError as error:
         raise InputError(f"Cannot open {str(path)!r}: {error.strerror}. Check the path.") from error
     _require_small(path, len(data), "is")
+    data = _unpacked(path, data)
     if data.startswith((_ZIP, _OLD_EXCEL)):
         return _workbook(path, data, sheet, limit)
     if sheet is not None:
@@ -80,7 +61,29 @@ def read_grid(
         return _labelled(path, data, pyreadstat.read_sav, encoding, limit)
     if data.startswith(_STATA):
         return _labelled(path, data, pyreadstat.read_dta, encoding, limit)
-    return _text(path, data, encoding, separator, limit)
+    if data.startswith((_SAS, _SAS_TRANSPORT)):
+        read = pyreadstat.read_sas7bdat if data.startswith(_SAS) else pyreadstat.read_xport
+        return _labelled(path, data, read, encoding, limit)
+    if data.startswith(_RDS) or (data.startswith(_PARQUET) and data.endswith(_PARQUET)):
+        return _data_frame(path, data, limit)
+    for start, cause in _OTHER_KINDS.items():
+        if re.match(start, data[:1000].removeprefix(b"\xef\xbb\xbf")):
+            raise InputError(f"{path.name!r} {cause}")
+    return read_text(path, data, encoding, separator, limit)
+
+
+def _unpacked(path: Path, data: bytes) -> bytes:
+    """The contents of a compressed file. R packs its tables in any of these three ways."""
+    for start, packer in {_GZIP: gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}.items():
+        if data.startswith(start):
+            try:
+                data = packer.open(io.BytesIO(data)).read(MOST_BYTES + 1)
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                raise InputError(
+                    f"{path.name!r} cannot be unpacked: {error}. Copy it again."
+                ) from error
+            _require_small(path, len(data), "unpacks to")
+    return data
 
 
 def _require_small(path: Path, size: int, verb: str) -> None:
@@ -96,64 +99,6 @@ def _filled(rows: Iterable[tuple[int, Sequence[Any]]], limit: RowLimit) -> dict[
     kept = dict(islice(filled, limit.most and limit.most + LEADING_ROWS + 1))
     limit.check(len(kept) - LEADING_ROWS)
     return kept
-
-
-def _text(
-    path: Path, data: bytes, encoding: str | None, separator: str | None, limit: RowLimit
-) -> Grid:
-    among: dict[str, Any] = {"include_encodings": _ENCODINGS, "max_bytes": len(data) + 1}
-    chosen = encoding or chardet.detect(data, **among)["encoding"]
-    if chosen is None:
-        raise InputError(
-            f"{path.name!r} is not text, a workbook, or an SPSS or Stata file. Export it as CSV."
-        )
-    try:
-        text = data.decode(chosen)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"{path.name!r} cannot be read as {chosen}: {error}. Save it as UTF-8, or name its "
-            f"encoding, as in {option('encoding', 'cp1250')}."
-        ) from error
-    lines = io.StringIO(text, newline=None)
-    separator = {"tab": "\t", "\\t": "\t"}.get(separator or "", separator) or _separator(lines)
-    if len(separator) != 1 or separator in '"\r\n':
-        raise InputError(f"{option('separator', separator)} must be one character, or 'tab'.")
-    lines.seek(0)
-    grid = Grid(_filled(_records(lines, separator), limit), "line")
-    if encoding is None and chosen.startswith("Windows") and not text.isascii():
-        grid.notes.append(
-            f"The file was read as {chosen}. If letters look wrong, set {option('encoding')}."
-        )
-    return grid
-
-
-def _separator(lines: Iterable[str]) -> str:
-    # clevercsv refuses the NUL that some databases leave in a text.
-    sample = "".join(islice(filter(str.strip, lines), LEADING_ROWS))[:50_000].replace("\0", "")
-    signs = [sign for sign in _SEPARATORS if sample.count(sign) >= sample.count("\n") / 2]
-    dialect = clevercsv.Detector().detect(sample, delimiters=signs) if len(signs) > 1 else None
-    # Spaces separate only where nothing else could: answers are full of them.
-    spaced = " " if sample.count(" ") >= 2 * sample.count("\n") else ","
-    return (dialect and dialect.delimiter) or max(signs, key=sample.count, default=spaced)
-
-
-def _records(lines: Iterable[str], separator: str) -> Iterable[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line, width = 1, 0
-    try:
-        for row in reader:
-            # A quotation mark left open takes the next people into one cell. Prose with line
-            # breaks looks different: its commas have spaces after them.
-            for cell in row if reader.line_num > line and width > 1 else ():
-                if "\n" in cell and cell.replace(separator + " ", "").count(separator) >= width - 1:
-                    raise csv.Error("a quotation mark is never closed")
-            yield line, row
-            line, width = reader.line_num + 1, len(row) or width
-    except csv.Error as error:
-        raise InputError(
-            f"Line {line} cannot be split into cells: {error}. "
-            "Close or remove the quotation mark that opens on that line."
-        ) from error
 
 
 def _workbook(path: Path, data: bytes, sheet: str | None, limit: RowLimit) -> Grid:
@@ -205,32 +150,77 @@ def _labelled(path: Path, data: bytes, read: Any, encoding: str | None, limit: R
     try:
         most = limit.most + 1 if limit.most else 0
         frame, meta = read(io.BytesIO(data), encoding=encoding, row_limit=most)
-        _, declared = read(io.BytesIO(data), encoding=encoding, row_limit=1, user_missing=True)
+        is_spss = read is pyreadstat.read_sav
+        declared = (
+            read(io.BytesIO(data), encoding=encoding, row_limit=1, user_missing=True)[
+                1
+            ].missing_ranges
+            if is_spss
+            else {}
+        )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
             f"{path.name!r} cannot be read: {error}. "
             f"Save it again, or name its encoding, as in {option('encoding', 'cp1250')}."
         ) from error
+    grid = _framed(frame, limit)
+    grid.questions = {
+        name: spelled(text) for name, text in meta.column_names_to_labels.items() if text
+    }
+    grid.labels = {
+        name: _answer_labels(labels, declared.get(name, []))
+        for name, labels in meta.variable_value_labels.items()
+    }
+    grid.missing = {
+        name: [ends["lo"] for ends in ranges if ends["lo"] == ends["hi"]]
+        for name, ranges in declared.items()
+    }
+    grid.nominal = [name for name, level in meta.variable_measure.items() if level == "nominal"]
+    return grid
+
+
+def _data_frame(path: Path, data: bytes, limit: RowLimit) -> Grid:
+    """A Parquet file, or a table that R saved."""
+    try:
+        if data.startswith(_PARQUET):
+            from pyarrow import parquet
+
+            about = parquet.read_metadata(io.BytesIO(data))
+            limit.check(about.num_rows)
+            groups = map(about.row_group, range(about.num_row_groups))
+            _require_small(path, sum(group.total_byte_size for group in groups), "unpacks to")
+            frame = pd.read_parquet(io.BytesIO(data))
+        else:
+            import rdata
+
+            with warnings.catch_warnings():
+                # It warns of each R class, such as a tibble's, that it takes for its base class.
+                warnings.simplefilter("ignore")
+                frame = rdata.conversion.convert(rdata.parser.parse_data(data, extension=".rds"))
+    except InputError:
+        raise
+    except Exception as error:  # A damaged file fails in whichever way its reader happens to.
+        raise InputError(f"{path.name!r} cannot be read: {error}. Save it again.") from error
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"{path.name!r} holds no data frame. Save the table alone.")
+    frame = frame.reset_index(drop=not any(frame.index.names))
+    grid = _framed(frame, limit)
+    for name, column in frame.items():
+        if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+            grid.orders[spelled(name)] = list(map(spelled, column.cat.categories))
+    return grid
+
+
+def _framed(frame: pd.DataFrame, limit: RowLimit) -> Grid:
     limit.check(len(frame))
-    rows = _filled(enumerate(frame.itertuples(index=False, name=None), start=1), limit)
-    empty = len(frame) - len(rows)
-    return Grid(
-        rows,
-        "row",
-        [f"Passed over: {counted(empty, 'empty row')}."] if empty else [],
-        list(frame.columns),
-        {name: spelled(text) for name, text in meta.column_names_to_labels.items() if text},
-        {
-            name: _answer_labels(labels, declared.missing_ranges.get(name, []))
-            for name, labels in meta.variable_value_labels.items()
-        },
-    )
+    frame = frame.set_axis(range(1, len(frame) + 1))
+    return Grid({}, "row", frame=frame.head(limit.most) if limit.head else frame)
 
 
 def _answer_labels(labels: dict[Any, str], missing: list[dict[str, Any]]) -> dict[Any, str]:
     """The value labels, but for those of the codes that the file declares missing."""
     return {
-        tidy(code): spelled(label)
+        key(code) if isinstance(key(code), float) else tidy(code): spelled(label)
         for code, label in labels.items()
         if not any(ends["lo"] <= code <= ends["hi"] for ends in missing)
     }

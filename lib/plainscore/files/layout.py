@@ -3,34 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import islice, zip_longest
-from pathlib import Path
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from plainscore.arrays import Array
 from plainscore.errors import InputError
 from plainscore.files.cells import (
     GAPS,
-    NO,
-    YES,
     Cell,
     key,
     looks_numeric,
     number,
+    plain_numbers,
     says_no_answer,
     spelled,
     tidy,
+    yes_or_no,
 )
-from plainscore.files.formats import LEADING_ROWS, Grid, RowLimit, read_grid
-from plainscore.files.writing import undefused
+from plainscore.files.grid import LEADING_ROWS, Grid
+from plainscore.files.programs import find_boxes, is_double_header, joined_header, set_aside
 from plainscore.options import each, option
 from plainscore.wording import counted, listed
 
-MOST_RECORD_BYTES = 5_000_000
-MOST_RECORDS = 20_000
-
+_IMPORT_CODE = re.compile(r"""\{["']ImportId["']""")
+_RULE = re.compile(r"[-–—=_:]*")
 _TOTAL = re.compile(
     r"((grand|sub|column|overall)[ -]?)?(totals?|totaal|totale|totaux|sum|summe|somme|suma|gesamt"
     r"|mean|average|mittelwert|moyenne|count)( ?([:(]|n ?=).*)?",
@@ -38,36 +37,97 @@ _TOTAL = re.compile(
 )
 
 
+class RowsError(InputError):
+    """Some ``lines`` of a file hold no person, or cannot be lined up with the others."""
+
+    def __init__(self, message: str, lines: Sequence[int] = ()) -> None:
+        super().__init__(message)
+        self.lines = tuple(lines)
+
+
 def find_table(grid: Grid, rename: Mapping[int, str]) -> pd.DataFrame:
     """The people's cells, tidied, under their names and indexed by their place in the file.
 
-    Question texts found on the way go into ``grid.questions``, and what was passed over into
-    ``grid.notes``.
+    Each column is a pandas category, so that later steps look at each distinct cell once. What the
+    layout shows, and what was passed over, goes into the ``grid``.
     """
-    cells = named_cells(grid, rename)
-    if grid.names is None:
-        cells = _take_questions(cells, grid)
+    cells, import_codes = named_cells(grid, rename), []
+    rows = len(cells)
+    if grid.frame is None:
+        top = cells.head(2).astype(object)
+        import_codes = [
+            at for at, row in top.iterrows() if any(map(_IMPORT_CODE.match, map(str, row)))
+        ]
+        cells = _take_questions(cells, grid, import_codes)
+    cells = set_aside(cells, grid, bool(import_codes))
+    if len(cells) < rows:
+        kept = {
+            name: _tidied(one.array.codes, one.array.categories.tolist())
+            for name, one in cells.items()
+        }
+        cells = pd.DataFrame(kept, cells.index, copy=False)
+    if cells.empty:
+        raise InputError("The file has no rows of answers. Export it again.")
+    if grid.frame is None:
         _refuse_other_rows(cells, grid.unit)
+        find_boxes(cells, grid)
     return cells
 
 
 def named_cells(grid: Grid, rename: Mapping[int, str]) -> pd.DataFrame:
     """All the rows below the names, tidied and under those names."""
-    rows = dict(grid.rows)
-    if not rows:
+    if grid.frame is not None:
+        header, index = list(map(spelled, grid.frame.columns)), grid.frame.index
+        columns = [_tidied(*_distinct(column)) for _, column in grid.frame.items()]
+    elif rows := dict(grid.rows):
+        header = _take_header(rows, grid)
+        header = [rename[0], *header] if 0 in rename else header
+        if not rows:
+            raise InputError("The file has column names but no rows of answers. Export it again.")
+        lengths = {at: len(row) for at, row in rows.items()}
+        lengths |= dict.fromkeys(grid.body.index.tolist(), grid.body.shape[1])
+        _require_even(lengths, header, grid.unit)
+        index, columns = pd.Index(list(lengths)), _by_column(rows, grid.body)
+    else:
         raise InputError("The file is empty. Export it again.")
-    header = grid.names or _take_header(rows, grid)
-    if 0 in rename:
-        header = [rename[0], *header]
-    if not rows:
-        raise InputError("The file has column names but no rows of answers. Export it again.")
-    _require_even(rows, header, grid.unit)
-    columns = np.array(list(rows.values()), dtype=object, order="F").T
-    for column in columns:
-        codes, distinct = pd.factorize(column, use_na_sentinel=False)
-        column[:] = np.array([tidy(cell) for cell in distinct], dtype=object)[codes]
-    cells = pd.DataFrame(columns.T, pd.Index(list(rows), name=grid.unit), dtype=object, copy=False)
+    cells = pd.DataFrame(dict(enumerate(columns)), index.rename(grid.unit), copy=False)
+    if grid.frame is not None and (empty := (cells == "").all(axis=1)).any():
+        grid.notes.append(f"Passed over: {counted(empty.sum(), 'empty row')}.")
+        cells = cells[~empty]
     return _named(cells, header, {at: name for at, name in rename.items() if at}, grid.unit)
+
+
+def _by_column(rows: Mapping[int, Sequence[Any]], body: pd.DataFrame) -> list[pd.Categorical]:
+    columns = []
+    for at, first in enumerate(np.array(list(rows.values()), object).T):
+        codes, cells = pd.factorize(first, use_na_sentinel=False)
+        if len(body):
+            rest = body.iloc[:, at].array
+            later = rest.categories.tolist()
+            size = np.min_scalar_type(-len(cells) - len(later))
+            codes = np.concatenate([(codes + len(later)).astype(size), rest.codes])
+            cells = [*later, *cells]
+        columns.append(_tidied(codes, cells))
+    return columns
+
+
+def _distinct(column: pd.Series) -> tuple[Array, list[Any]]:
+    try:
+        codes, cells = pd.factorize(column)
+    except (TypeError, NotImplementedError):  # A cell of Parquet may hold a list.
+        codes, cells = pd.factorize(column.map(str))
+    return codes, [*cells.tolist(), ""]
+
+
+def _tidied(codes: Array, cells: Sequence[Any]) -> pd.Categorical:
+    """A category of the cells that the ``codes`` point to, in which equal ones are merged."""
+    codes = codes.astype(np.intp)
+    used = np.zeros(len(cells), bool)
+    used[codes] = True
+    merged, distinct = pd.factorize(np.fromiter(map(tidy, compress(cells, used)), object))
+    renumbered = np.zeros(len(cells), np.min_scalar_type(-len(cells) - 1))
+    renumbered[used] = merged
+    return pd.Categorical.from_codes(renumbered[codes], pd.Index(distinct, object), validate=False)
 
 
 def _places(row: Sequence[Any]) -> list[int]:
@@ -76,6 +136,15 @@ def _places(row: Sequence[Any]) -> list[int]:
 
 def _take_header(rows: dict[int, Sequence[Any]], grid: Grid) -> list[str]:
     """Remove the first row that is over half full, and any title above it."""
+    top = {at: [spelled(cell) for cell in rows[at]] for at in islice(rows, 3)}
+    first, *below = top
+    if (
+        len(below) > 1
+        and is_double_header(top[first], top[below[0]])
+        and top[below[0]] != top[below[1]]
+    ):
+        del rows[first], rows[below[0]]
+        return joined_header(top[first], top[below[0]], grid)
     filled = {at: len(_places(rows[at])) for at in islice(rows, LEADING_ROWS)}
     usual = Counter(len(rows[at]) for at in reversed(filled)).most_common(1)[0][0]
     most = max(count for at, count in filled.items() if len(rows[at]) <= usual)
@@ -95,7 +164,12 @@ def _take_header(rows: dict[int, Sequence[Any]], grid: Grid) -> list[str]:
         grid.notes.append(f"The names are in {grid.unit} {at}. Passed over above them: {where}.")
     for line in title:
         del rows[line]
-    return [spelled(cell) for cell in rows.pop(at)]
+    header = [spelled(cell) for cell in rows.pop(at)]
+    under = next(iter(rows), None)
+    if under is not None and all(_RULE.fullmatch(spelled(cell)) for cell in rows[under]):
+        grid.notes.append(f"{grid.unit.capitalize()} {under} only underlines the names.")
+        del rows[under]
+    return header
 
 
 def _is_person(row: Sequence[Any], below: list[Sequence[Any]]) -> bool:
@@ -106,13 +180,13 @@ def _is_person(row: Sequence[Any], below: list[Sequence[Any]]) -> bool:
     return not words or sum(cell in seen for cell in cells) > len(cells) / 2
 
 
-def _require_even(rows: Mapping[int, Sequence[Any]], header: list[str], unit: str) -> None:
+def _require_even(rows: Mapping[int, int], header: list[str], unit: str) -> None:
     """Refuse rows that have more or fewer cells than the others."""
     named = _places(header)[-1] + 1
-    lengths = Counter(map(len, rows.values()))
+    lengths = Counter(rows.values())
     fitting = [length for length, _ in lengths.most_common() if length >= named]
     width = fitting[0] if fitting and 2 * lengths[fitting[0]] > len(rows) else len(header)
-    if ragged := [at for at, row in rows.items() if len(row) != width]:
+    if ragged := sorted(at for at, length in rows.items() if length != width):
         first = ragged[0]
         remedy = f"Mend it, or leave it out with {each('skip_line', ragged)}."
         if len(ragged) > 5:
@@ -122,9 +196,10 @@ def _require_even(rows: Mapping[int, Sequence[Any]], header: list[str], unit: st
             )
         elif len(ragged) > 1:
             remedy = f"Mend {unit}s {listed(ragged)}, or skip them: {each('skip_line', ragged)}."
-        raise InputError(
-            f"{unit.capitalize()} {first} is ragged: it has {counted(len(rows[first]), 'cell')} "
-            f"where the table has {width}, so its answers may be in the wrong columns. {remedy}"
+        raise RowsError(
+            f"{unit.capitalize()} {first} is ragged: it has {counted(rows[first], 'cell')} "
+            f"where the table has {width}, so its answers may be in the wrong columns. {remedy}",
+            ragged if len(ragged) <= 5 else (),
         )
 
 
@@ -158,44 +233,40 @@ def _named(
                 f"past the last name. Name that column with {option('rename', {place: 'extra'})}, "
                 f"or leave the {unit} out with {option('skip_line', int(filled[0]))}."
             )
-    _require_distinct(names, unit)
+    names = _told_apart(names, unit)
     return cells[[place - 1 for place in names]].set_axis(list(names.values()), axis=1)
 
 
-def _require_distinct(names: dict[int, str], unit: str) -> None:
-    for name, count in Counter(names.values()).items():
-        if count == 1:
-            continue
-        places = [place for place in names if names[place] == name]
-        if looks_numeric(name) or key(name) in YES | NO:
-            raise InputError(
-                f"The header holds answers ({listed(names.values())}), not names. "
-                f"Add a first {unit} that names each column."
-            )
+def _told_apart(names: dict[int, str], unit: str) -> dict[int, str]:
+    """Columns of one name get their numbers too. That matters only if one of them is used."""
+    twice = [name for name, uses in Counter(names.values()).items() if uses > 1]
+    if any(looks_numeric(name) or yes_or_no(name) is not None for name in twice):
         raise InputError(
-            f"Duplicate column name: columns {listed(places)} are each called {name!r}. Rename "
-            f"one, as in {option('rename', {places[1]: f'{name}_2'})}. If the true names are in "
-            f"the next {unit}, pass over this one with {option('skip_line')}."
+            f"The header holds answers ({listed(names.values())}), not names. "
+            f"Add a first {unit} that names each column."
         )
+    return {at: f"{name} (column {at})" if name in twice else name for at, name in names.items()}
 
 
-def _take_questions(cells: pd.DataFrame, grid: Grid) -> pd.DataFrame:
+def _take_questions(cells: pd.DataFrame, grid: Grid, import_codes: list[int]) -> pd.DataFrame:
     """Remove the rows of question texts and of import codes that survey tools put first."""
-    codes = [at for at, row in cells.head(2).iterrows() if '{"ImportId"' in str(row.tolist())]
-    people = cells.drop(index=codes)
-    if len(people) and (people.index[0] < max(codes, default=0) or _asks_questions(people)):
-        texts = people.iloc[0].map(spelled)
+    people = cells.drop(index=import_codes) if import_codes else cells
+    is_above_codes = len(people) and people.index[0] < max(import_codes, default=0)
+    if is_above_codes or (len(people) and not grid.parts and _asks_questions(people)):
+        texts = people.head(1).astype(object).iloc[0].map(spelled)
         grid.questions |= {name: text for name, text in texts.items() if re.search(r"\w", text)}
         grid.notes.append(f"{grid.unit.capitalize()} {texts.name} was read as question texts.")
         people = people.iloc[1:]
-    if people.empty:
-        raise InputError("The file has question texts but no rows of answers. Export it again.")
     return people
 
 
 def _asks_questions(cells: pd.DataFrame) -> bool:
     """Whether the first row is all words, unlike each other and unlike the answers below them."""
-    first = {name: key(cell) for name, cell in cells.iloc[0].items() if key(cell) not in GAPS}
+    first = {
+        name: key(cell)
+        for name, cell in cells.head(1).astype(object).iloc[0].items()
+        if key(cell) not in GAPS
+    }
     if len(cells) == 1 or any(map(_is_plain_answer, first.values())):
         return False
     worded = {name: text for name, text in first.items() if re.search(r"\w", str(text))}
@@ -204,13 +275,15 @@ def _asks_questions(cells: pd.DataFrame) -> bool:
         for name, text in worded.items()
         if len(str(text)) > 20 or not says_no_answer(text)
     }
-    below = {name: [key(cell) for cell in cells[name].iloc[1:].unique()] for name in worded}
+    below = {name: [key(cell) for cell in cells[name].iloc[1:2000].unique()] for name in worded}
     if any(text in below[name] for name, text in worded.items()):
         return False
     # Names and free text differ from row to row anyway. Only answers and numbers are evidence.
     numeric = [name for name in worded if all(map(_is_plain_answer, below[name]))]
     telling = [
-        worded[name] for name in worded if name in numeric or len(below[name]) < len(cells) / 2
+        worded[name]
+        for name in worded
+        if name in numeric or len(below[name]) < min(len(cells), 2000) / 2
     ]
     sentences = sum(len(str(text).split()) > 3 or "?" in str(text) for text in telling)
     varied = len(set(telling)) > max(len(telling) / 2, len(worded) > 1)
@@ -218,31 +291,35 @@ def _asks_questions(cells: pd.DataFrame) -> bool:
 
 
 def _is_plain_answer(cell: Cell) -> bool:
-    return looks_numeric(cell) or cell in GAPS | YES | NO
+    return looks_numeric(cell) or cell in GAPS or yes_or_no(cell) is not None
 
 
 def _refuse_other_rows(cells: pd.DataFrame, unit: str) -> None:
     """Refuse a row of totals, and the header over again, as where files were pasted together."""
-    likely = cells[cells.iloc[:, -1] == cells.columns[-1]]
+    likely = cells[cells.iloc[:, -1] == cells.columns[-1]].astype(object)
     again = likely.index[(likely == cells.columns.to_numpy()).all(axis=1)]
     found = {"repeats the column names": again.tolist(), "is a total row": _total_rows(cells)}
-    for what, places in found.items():
-        if places:
-            raise InputError(
-                f"{unit.capitalize()} {places[0]} {what}, not a person. "
-                f"Delete it, or leave it out with {each('skip_line', places[:10])}."
-            )
+    findings = [
+        f"{unit.capitalize()} {places[0]} {what}, not a person. "
+        f"Delete it, or leave it out with {each('skip_line', places[:10])}."
+        for what, places in found.items()
+        if places
+    ]
+    if findings:
+        raise RowsError("\n".join(findings), [at for places in found.values() for at in places])
 
 
 def _total_rows(cells: pd.DataFrame) -> list[int]:
     places = set()
     for _, column in cells.items():
-        distinct = set(column.unique()) - {""}
-        words = {cell for cell in distinct if _TOTAL.fullmatch(str(cell))}
+        distinct = column.cat.categories.tolist()
+        words = [cell for cell in distinct if isinstance(cell, str) and _TOTAL.fullmatch(cell)]
+        if not words:
+            continue
         # "Average" may be an answer, but not among numbers or identifiers, nor beside a sum.
-        rest = distinct - words
-        alien = words and rest and (len(rest) > len(cells) / 2 or all(map(looks_numeric, rest)))
-        for at in column.index[column.isin(words)][-LEADING_ROWS:] if words else ():
+        rest = set(distinct) - {"", *words}
+        alien = rest and (len(rest) > len(cells) / 2 or all(map(looks_numeric, rest)))
+        for at in column.index[column.isin(words)][-LEADING_ROWS:]:
             leads = (cells.loc[at, : column.name] != "").sum() == 1
             if leads and (alien or _strays(cells, at)):
                 places.add(int(at))
@@ -254,63 +331,32 @@ def _total_rows(cells: pd.DataFrame) -> list[int]:
 def _strays(cells: pd.DataFrame, at: int) -> bool:
     """Whether most of the row's numbers are given by nobody else."""
     numeric = [name for name, cell in cells.loc[at].items() if looks_numeric(cell)]
-    alone = (cells[numeric] == cells.loc[at, numeric]).sum() == 1
-    return bool(alone.sum() > max(1, len(numeric) / 2))
+    alone = [name for name in numeric if (cells[name] == cells.loc[at, name]).sum() == 1]
+    return bool(len(alone) > max(1, len(numeric) / 2))
 
 
 def _sums_up(cells: pd.DataFrame) -> list[int]:
     """The last rows whose numbers are mostly a sum or mean of those above, and no one's answer."""
     verdicts: dict[int, list[bool]] = {end: [] for end in range(max(len(cells) - 3, 5), len(cells))}
     for _, column in cells.items():
-        codes, distinct = pd.factorize(column)
-        either = [number(cell, ".") or number(cell, ",") for cell in distinct]
-        values = np.array(either, float)[codes]
+        codes, distinct = column.cat.codes.to_numpy(), column.cat.categories
         for end, verdict in verdicts.items():
-            above, last = values[:end][~np.isnan(values[:end])], values[end]
-            if len(above) and not np.isnan(last):
+            if np.isnan(last := _either_number(distinct[codes[end]])):
+                continue
+            if codes[end] in codes[:end]:  # Someone else's answer too.
+                verdict.append(False)
+                continue
+            values = plain_numbers(distinct)
+            above = (np.array(list(map(_either_number, distinct))) if values is None else values)[
+                codes[:end]
+            ]
+            if len(above := above[~np.isnan(above)]):
                 is_mean = last % 1 != 0 and abs(last - above.mean()) <= 0.051
                 verdict.append(last not in above and (np.isclose(last, above.sum()) or is_mean))
     return [end for end, verdict in verdicts.items() if sum(verdict) > max(1, len(verdict) / 2)]
 
 
-def read_records(
-    path: Path, kind: str, needed: Sequence[str], known: Sequence[str], version: int
-) -> dict[str, dict[str, str]]:
-    """The rows of a small table that a person keeps, by their place, with a text for each field.
-
-    Its ``format`` field, where it has one, may be at most ``version``.
-    """
-    if path.is_file() and path.stat().st_size > MOST_RECORD_BYTES:
-        raise InputError(
-            f"{path.name!r} is over {MOST_RECORD_BYTES // 10**6} MB, too large for a {kind}."
-        )
-    grid = read_grid(path, None, None, None, RowLimit(MOST_RECORDS))
-    rows = {at: [undefused(spelled(cell)) for cell in row] for at, row in grid.rows.items()}
-    lowered = {at: [cell.casefold() for cell in row] for at, row in rows.items()}
-    start = next((at for at in rows if set(needed) <= set(lowered[at])), None)
-    if start is None:
-        raise InputError(
-            f"{path.name!r} is not a {kind}: no row names the columns {listed(needed)}."
-        )
-    fields, records = lowered[start], {}
-    for at, row in rows.items():
-        place = f"{grid.unit.capitalize()} {at}"
-        cells = list(zip_longest(fields, row, fillvalue=""))
-        if at > start and any(cell and not field for field, cell in cells):
-            raise InputError(f"{place} of {path.name!r} has a cell under no heading. Remove it.")
-        if at > start:
-            records[place] = dict.fromkeys(known, "") | dict(cells)
-    formats = {record["format"] for record in records.values()} - {""}
-    if newer := formats - set(map(str, range(1, version + 1))):
-        raise InputError(
-            f"{path.name!r} is a {kind} of format {listed(sorted(newer))}, and this plainscore "
-            f"reads up to format {version}. If a newer plainscore wrote it, upgrade."
-        )
-    if odd := [name for name in fields if name and (name not in known or fields.count(name) > 1)]:
-        raise InputError(
-            f"{path.name!r} has the unknown or repeated heading {listed(dict.fromkeys(odd))}. "
-            f"Those of a {kind} are {listed(known, len(known))}."
-        )
-    if not records:
-        raise InputError(f"{path.name!r} has headings, but no row below them.")
-    return records
+def _either_number(cell: Cell) -> float:
+    """The cell's number under either decimal mark, or NaN."""
+    value = number(cell, ".") or number(cell, ",")
+    return np.nan if value is None else value

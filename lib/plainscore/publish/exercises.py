@@ -11,6 +11,7 @@ import numpy as np
 
 from plainscore.errors import InputError
 from plainscore.publish import answers
+from plainscore.wording import printable
 
 Compute = TypeVar("Compute", bound=Callable[[], Any])
 
@@ -62,17 +63,19 @@ def check(exercise: str, given: Any) -> None:
     known = _find(str(exercise))
     given = _plain(given)
     if _is_blank(given):
-        print(
-            f"{UNANSWERED} Exercise {exercise} has no answer yet. Replace the ... with your code."
-        )
+        _say(f"{UNANSWERED} Exercise {exercise} has no answer yet. Replace the ... with your code.")
     elif _agrees(given, known.value, known.tolerance):
-        print(f"{RIGHT} Exercise {exercise}: right.")
+        _say(f"{RIGHT} Exercise {exercise}: right.")
     elif _is_rounded(given, known.value):
-        print(f"{WRONG} Exercise {exercise}: right as far as it goes. Give more decimals.")
+        _say(f"{WRONG} Exercise {exercise}: right as far as it goes. Give more decimals.")
     else:
         wanted = _kind(known.value)
         form = "" if _kind(given) == wanted else f" The answer is {wanted}."
-        print(f"{WRONG} Exercise {exercise}: not yet.{form} Hint: {known.hint}")
+        _say(f"{WRONG} Exercise {exercise}: not yet.{form} Hint: {known.hint}")
+
+
+def _say(verdict: str) -> None:
+    print(printable(verdict))
 
 
 def _find(exercise: str) -> Answer:

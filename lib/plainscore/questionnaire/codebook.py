@@ -15,6 +15,7 @@ from pandas.api.types import is_scalar
 from plainscore.arrays import Array
 from plainscore.errors import InputError
 from plainscore.questionnaire import codebook_file
+from plainscore.questionnaire.choices import ticked
 from plainscore.questionnaire.item import CATEGORY, UNCODED, UNUSED, Item
 from plainscore.questionnaire.selection import named
 from plainscore.questionnaire.tables import as_table
@@ -50,7 +51,7 @@ class Codebook:
 
     @classmethod
     def read(cls, path: str | PathLike[str]) -> "Codebook":
-        """Read a codebook, as :meth:`write` or a spreadsheet saved it."""
+        """Read a codebook as :meth:`write` or a spreadsheet saved it, or a REDCap dictionary."""
         return cls(codebook_file.read_items(Path(path).expanduser()))
 
     def write(self, path: str | PathLike[str], *, replace: bool = False) -> None:
@@ -64,6 +65,7 @@ class Codebook:
         """Those of its columns that the table has, coded. An impossible answer is an error."""
         table = as_table(table)
         used = [item for item in self if item.kind not in (UNUSED, UNCODED)]
+        table = with_choices(table, [item.name for item in used])
         present = self.only(item.name for item in used if named(table.columns, item.name))
         if not present:
             names = listed(item.name for item in used)
@@ -75,6 +77,7 @@ class Codebook:
 
     def code(self, table: pd.DataFrame) -> tuple[dict[Any, Array], dict[Any, Array]]:
         """For each item, the codes and the problems of the table's column of that name."""
+        table = with_choices(table, [item.name for item in self])
         columns = {item.name: named(table.columns, item.name) for item in self}
         if absent := [name for name, found in columns.items() if not found]:
             raise InputError(
@@ -212,6 +215,16 @@ class CodedOutcome(pd.Series):
 def codebook_of(data: Any) -> Codebook:
     """The codebook that a table or an outcome carries: an empty one for any other data."""
     return data.codebook if isinstance(data, CodedTable | CodedOutcome) else NO_CODEBOOK
+
+
+def with_choices(table: pd.DataFrame, names: Iterable[Any]) -> pd.DataFrame:
+    """The table with a column such as "aids: Tea", where it has only "aids" with its choices."""
+    added = {}
+    for name in names:
+        whole, _, choice = str(name).rpartition(": ")
+        if name not in table and whole in table:
+            added[name] = ticked(table[whole], choice)
+    return table.assign(**added) if added else table
 
 
 def as_column(codes: Array, item: Item) -> Any:

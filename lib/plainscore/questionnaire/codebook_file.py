@@ -9,10 +9,11 @@ from typing import Any
 
 from plainscore.errors import InputError, require_choice
 from plainscore.files.cells import number, plain, spelled, yes_or_no
-from plainscore.files.layout import read_records
+from plainscore.files.records import read_records, read_rows
 from plainscore.files.writing import Output, csv_text, defused
 from plainscore.questionnaire.bands import in_full
 from plainscore.questionnaire.item import BLANK, KINDS, MEASUREMENT, ORDERED, UNUSED, Answer, Item
+from plainscore.questionnaire.redcap import FIRST_HEADINGS, dictionary_items
 
 FORMAT = 1
 FIELDS = (
@@ -42,6 +43,9 @@ def write_items(items: Iterable[Item], path: Path, replacing: bool) -> None:
 
 def read_items(path: Path) -> tuple[Item, ...]:
     """The items of a codebook's file. An error names every line that cannot be used."""
+    headings, *rows = list(read_rows(path, "codebook").values()) or [[""]]
+    if headings[0].casefold() in FIRST_HEADINGS and rows:
+        return dictionary_items(rows)
     records = read_records(path, "codebook", ("column", "kind"), FIELDS, FORMAT)
     items, faults = [], []
     for place, record in records.items():

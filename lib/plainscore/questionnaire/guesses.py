@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from plainscore.arrays import Array
-from plainscore.files.cells import key, numbered, plain, spelled, yes_or_no
+from plainscore.files.cells import in_one_language, key, numbered, plain, spelled, yes_or_no
 from plainscore.questionnaire.codebook_file import read_value
 from plainscore.questionnaire.item import CATEGORY, MEASUREMENT, ORDERED, Answer, Item
 from plainscore.questionnaire.suspects import Neighbours, Numbers, is_ticked, scale_labels
@@ -25,8 +25,11 @@ def worded_scale(
 
     Ratings count from 1, and other answers from 0.
     """
+    if column.dtype.kind in "iuf" and not (orders or stated.answers):
+        return None
     given = [stated.given(cell) for cell in column.dropna().unique().tolist()]
-    says_yes_or_no = all(yes_or_no(answer.text) is not None for answer in given)
+    texts = [answer.text for answer in given]
+    says_yes_or_no = None not in map(yes_or_no, texts) and in_one_language(texts)
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         orders = [*orders, list(map(spelled, column.cat.categories))]
     if says_yes_or_no and first == 0:
@@ -54,6 +57,8 @@ def as_numbers(column: pd.Series, stated: Item) -> tuple[Array, dict[Any, str]] 
     numbers = [number for number, _ in filter(None, parts)]
     labels = {number: label for number, label in filter(None, parts) if label}
     if any(label and key(label) != key(labels[number]) for number, label in filter(None, parts)):
+        return None
+    if len(set(map(key, labels.values()))) < len(labels):
         return None
     stated_labels = {key(value): label for value, label in stated.labels.items()}
     return np.array([*numbers, np.nan])[places], stated_labels | labels

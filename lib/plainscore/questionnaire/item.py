@@ -15,6 +15,7 @@ from plainscore.errors import InputError, require_choice
 from plainscore.files.cells import (
     GAPS,
     decimal_marks,
+    in_one_language,
     key,
     number,
     numbered,
@@ -31,6 +32,10 @@ ORDERED, CATEGORY, MEASUREMENT, UNUSED = KINDS = ("ordered", "category", "measur
 # The kind of a column that stands as the file has it, with whatever labels the file gave.
 UNCODED = "uncoded"
 BLANK = "(blank)"
+# What a file may show of a column, kept as the note of its entry.
+BOOKKEEPING = "Unused, as it is the survey program's own."
+SPLIT = "Unused, as each of its choices has a column."
+NOMINAL = "The file declares it nominal."
 
 # What a saved model may hold as a name, an answer or a class.
 Value = str | int | float | bool
@@ -199,9 +204,11 @@ class Item:
         places, cells = pd.factorize(column, use_na_sentinel=False)
         codes = np.full(len(cells), np.nan, object if self.kind == CATEGORY else float)
         problems = np.full(len(cells), "", object)
+        is_mixed = self.kind == ORDERED and len(cells) < 20 and not in_one_language(cells)
         for at, cell in enumerate(cells.tolist()):
             answer = source.given(cell)
-            if (code := self._code_of(answer)) is None:
+            is_foreign = is_mixed and not in_one_language([answer.value, "yes"])
+            if is_foreign or (code := self._code_of(answer)) is None:
                 problems[at] = self._problem(answer)
             else:
                 codes[at] = code
@@ -216,7 +223,10 @@ class Item:
         for form in (spelled(answer.value), key(answer.value), _sense(answer.value)):
             if form in self._by_spelling:
                 return self._by_spelling[form]
-        if not answer.label and (parts := numbered(answer.value)) and parts[1]:
+        is_words = (
+            self.kind != MEASUREMENT and not answer.label and isinstance(key(answer.value), str)
+        )
+        if is_words and (parts := numbered(answer.value)):
             return self._code_of(Answer(*parts))
         cell = tidy(answer.value)
         value = number(cell, "," if decimal_marks([cell]) == {","} else None)

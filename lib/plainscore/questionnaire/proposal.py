@@ -1,5 +1,6 @@
 """A codebook proposed for a table, with everything in it that a person must settle."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -27,7 +28,17 @@ from plainscore.questionnaire.guesses import (
     numeric_items,
     worded_scale,
 )
-from plainscore.questionnaire.item import CATEGORY, ORDERED, UNCODED, UNUSED, Answer, Item
+from plainscore.questionnaire.item import (
+    BOOKKEEPING,
+    CATEGORY,
+    NOMINAL,
+    ORDERED,
+    SPLIT,
+    UNCODED,
+    UNUSED,
+    Answer,
+    Item,
+)
 from plainscore.questionnaire.selection import select, shorthand
 from plainscore.questionnaire.suspects import (
     ENOUGH_ROWS,
@@ -38,6 +49,7 @@ from plainscore.questionnaire.suspects import (
     total_among,
 )
 from plainscore.questionnaire.tables import as_table, where
+from plainscore.questionnaire.wordings import show_an_order, usual_orders
 from plainscore.wording import counted, listed
 
 
@@ -73,8 +85,11 @@ def propose_codebook(
     """
     table = as_table(table)
     kept_as_is = select(table.columns, as_is, "as_is")
-    proposal = Proposal(table, table.columns, orders=read_orders(order), as_is=kept_as_is)
-    for name in select(table.columns, reverse, "reverse"):
+    aside = {item.name: item for item in codebook_of(table) if item.note in (BOOKKEEPING, SPLIT)}
+    names = [name for name in table if name not in aside]
+    proposal = Proposal(table, names, orders=read_orders(order), as_is=kept_as_is)
+    proposal.order_pairs()
+    for name in select(names, reverse, "reverse"):
         proposal.reverse(name)
     notes = {doubt.name: doubt.note for doubt in [*proposal.unordered(), *proposal.doubts]}
     for name, reason in proposal.not_plainly_items().items():
@@ -86,8 +101,11 @@ def propose_codebook(
     for name, item in proposal.items.items():
         if item.is_free:
             notes[name] = f"{notes.get(name, '')} The range is a guess.".strip()
-    items = proposal.items.values()
-    return Codebook(tuple(replace(item, note=notes.get(item.name, "")) for item in items))
+    items = {name: replace(item, note=notes.get(name, "")) for name, item in proposal.items.items()}
+    items |= {
+        name: Item(name, UNUSED, item.question, note=item.note) for name, item in aside.items()
+    }
+    return Codebook(tuple(items[name] for name in table))
 
 
 def refuse(doubts: Sequence[Doubt]) -> None:
@@ -99,7 +117,7 @@ def refuse(doubts: Sequence[Doubt]) -> None:
     for advice, (first, *others) in alike.items():
         names = listed((doubt.name for doubt in others), len(others))
         likewise = f" Likewise {names}." if others else ""
-        lines.append(f"{first.finding}{likewise} {advice}")
+        lines.append(f"{first.finding}{likewise} {advice}".strip())
     if lines:
         raise UnsettledError("\n".join(lines))
 
@@ -124,7 +142,8 @@ class Proposal:
     """The best guess at some columns' ``items``, and the ``doubts`` that stand against it.
 
     ``role`` is the option that chose the columns, and ``as_is`` names those whose odd values are
-    true answers. ``first`` is the number of a scale's first label.
+    true answers. ``first`` is the number of a scale's first label. ``recognised`` are the items
+    whose order came from their words.
     """
 
     def __init__(
@@ -140,6 +159,7 @@ class Proposal:
         self.table, self.role, self.orders, self.as_is = table, role, orders, as_is
         self.items = {name: codebook_of(table).get(name) or Item(name) for name in names}
         self.doubts: list[Doubt] = []
+        self.recognised: list[Any] = []
         self._not_items: dict[Any, str] = {}
         self._values: dict[Any, Array] = {}
         self._numbers: dict[Any, Numbers] = {}
@@ -155,6 +175,9 @@ class Proposal:
                 self._guess(column, stated)
         self._set_strays_aside()
         self.items |= numeric_items(self._numbers, self.items)
+        self._keep_nominal_apart()
+        if role == "items":
+            self._order_usual_scales(first)
 
     def is_guessed(self, name: Any) -> bool:
         """Whether nothing but the numbers themselves says where the item's scale ends."""
@@ -174,6 +197,20 @@ class Proposal:
         names = [name for name, item in self.items.items() if item.kind == CATEGORY]
         return [self._unknown_order(name, names) for name in names if name not in doubted]
 
+    def order_pairs(self) -> None:
+        """Two words, such as f and m, need no order: either may be the one that earns points."""
+        categories = [item for item in self.items.values() if item.kind == CATEGORY]
+        longer = [_words(item) for item in categories if len(item.answers) > 2] + [
+            set(map(key, o)) for o in self.orders
+        ]
+        doubted = {doubt.name for doubt in self.doubts}
+        for item in categories:
+            is_part = any(_words(item) & words for words in longer)
+            is_answered = not any(says_no_answer(answer.text) for answer in item.answers)
+            if len(item.answers) == 2 and is_answered and not is_part and item.name not in doubted:
+                self.items[item.name] = replace(item, kind=ORDERED).counted_from(0)
+                self.recognised.append(item.name)
+
     def reverse(self, name: Any) -> None:
         """Turn an item round, if the ends of its scale can be told."""
         item = self.items[name]
@@ -189,6 +226,43 @@ class Proposal:
             self.items[name] = replace(item, mirror=round(sum(self._numbers[name].ends), 10))
         else:
             self.items[name] = item.reversed()
+
+    def _keep_nominal_apart(self) -> None:
+        """SPSS calls most ratings nominal too, so that counts only where labels show no order."""
+        uses = Counter(item.answers for item in self.items.values())
+        for name, item in self.items.items():
+            if item.note != NOMINAL or name not in self._numbers or name in self.as_is:
+                continue
+            labels = [one.label for one in item.answers if one.value in self._numbers[name].values]
+            is_named = len(labels) > 2 and all(labels)
+            if is_named and not show_an_order(labels, is_shared=uses[item.answers] > 1):
+                answers = tuple(answer for answer in item.answers if answer.label)
+                self.items[name] = replace(item, kind=CATEGORY, answers=answers)
+                del self._numbers[name], self._values[name]
+
+    def _order_usual_scales(self, first: int) -> None:
+        told = {key(label) for order in self.orders for label in order}
+        words = {
+            name: [answer.text for answer in item.answers if not says_no_answer(answer.text)]
+            for name, item in self.items.items()
+            # An order that the user gave for most of these words is only incomplete.
+            if item.kind == CATEGORY and len(_words(item) & told) <= len(item.answers) / 2
+        }
+        for name, order in usual_orders(words, len(self.table)).items():
+            item = self.items[name]
+            own = {answer.text: answer for answer in item.answers}
+            answers = tuple(own.get(label, Answer(label)) for label in order)
+            if gaps := [answer.value for text, answer in own.items() if text not in order]:
+                self._doubt(
+                    name,
+                    f"{_holds(self.table[name], gaps)}, beside the answers of its scale",
+                    f"If that means no answer, say {each('missing', gaps)}; if it is a step of the "
+                    f"scale, list all the steps in {option('order')}.",
+                    f"Taken as missing: {listed(gaps)}.",
+                )
+            item = replace(item, kind=ORDERED, answers=answers, missing=(*item.missing, *gaps))
+            self.items[name] = item.counted_from(first)
+            self.recognised.append(name)
 
     def _shows_ends(self, name: Any) -> bool:
         item = self.items[name]
@@ -273,8 +347,8 @@ class Proposal:
                 column.name,
                 f"{_holds(column, unclear)}, where a comma may mark decimals, thousands or "
                 "several choices",
-                f"Say {option('decimal', ',')} for decimals or {option('decimal', '.')} for "
-                "thousands; several choices need a column each.",
+                f"Say {option('decimal', ',')} for decimals, {option('decimal', '.')} for "
+                f"thousands, or {option('choices', column.name)} for several choices.",
                 "A comma may mark decimals, thousands or several choices.",
             )
             return []
@@ -342,6 +416,8 @@ class Proposal:
             numbers = self._numbers[name]
             return None if numbers.are_ticked or numbers.are_half_steps else "a measurement"
         words = _words(item)
+        if any(doubt.name == name for doubt in self.doubts):
+            return None
         if item.kind != CATEGORY or any(yes_or_no(word) is not None for word in words):
             return None
         if len(words) == 1:
@@ -362,10 +438,12 @@ class Proposal:
                     f"Add it there; or if it means no answer, say {each('missing', lacking[:6])}. "
                     f"Another scale needs an {option('order')} of its own.",
                 )
-        alike = [
-            self.items[other] for other in categories if _words(self.items[other]) & _words(item)
-        ]
-        labels = sorted({key(a.text): a.text for one in alike for a in one.answers}.values())
+        labels = [answer.text for answer in item.answers]
+        for other in (self.items[other] for other in categories):
+            # Only a column with mostly the same words is on the same scale.
+            if 2 * len(_words(other) & _words(item)) > min(len(other.answers), len(item.answers)):
+                labels += [answer.text for answer in other.answers]
+        labels = sorted({key(label): label for label in labels}.values())
         neither = [label for label in labels if yes_or_no(label) is None]
         is_third = len(neither) == 1 and len(labels) > 2
         gaps = neither if is_third else [label for label in labels if says_no_answer(label)]

@@ -8,15 +8,15 @@ import pandas as pd
 
 from plainscore.errors import InputError
 from plainscore.files.cells import plain, spelled
-from plainscore.options import join_list, option
+from plainscore.options import join_list, option, renaming
 from plainscore.questionnaire.codebook import (
     Codebook,
     codebook_of,
 )
-from plainscore.questionnaire.item import CATEGORY, UNUSED
+from plainscore.questionnaire.item import BOOKKEEPING, CATEGORY, SPLIT, UNUSED
 from plainscore.questionnaire.outcome import divide_alike
 from plainscore.questionnaire.proposal import Doubt, Proposal, refuse
-from plainscore.questionnaire.selection import require_few, select_roles, shorthand
+from plainscore.questionnaire.selection import namesake, require_few, select_roles, shorthand
 from plainscore.questionnaire.suspects import (
     ENOUGH_ROWS,
     LARGEST_ANSWER,
@@ -27,18 +27,23 @@ from plainscore.wording import counted, listed
 
 
 def assign_roles(
-    columns: pd.Index, items: Any, outcome: Any, times: Any, predictors: Any, given: Codebook
+    table: pd.DataFrame, items: Any, outcome: Any, times: Any, predictors: Any, given: Codebook
 ) -> dict[str, list[Any]]:
     """The columns of each role. None may have two."""
+    columns = table.columns
     roles = select_roles(columns, items, outcome, times, predictors)
     if items is None and given:
         used = [item.name for item in given if item.kind != UNUSED]
-        if absent := [name for name in used if name not in columns]:
-            raise InputError(
-                f"The codebook lists {listed(absent, len(absent))}, which the table lacks. Name "
-                f"the items with {option('items')}, or make those unused in the codebook."
-            )
         roles["items"] = [name for name in roles["items"] if name in used]
+    notes = {item.name: item.note for item in codebook_of(table)}
+    if items is None:
+        roles["items"] = [name for name in roles["items"] if notes.get(name) != BOOKKEEPING]
+    for role in ("items", "predictors"):
+        names = []
+        for name in roles[role]:
+            choices = [other for other in columns if str(other).startswith(f"{name}: ")]
+            names += choices if notes.get(name) == SPLIT else [name]
+        roles[role] = list(dict.fromkeys(names))
     if not roles["items"]:
         raise InputError(f"There are no items. Name some with {option('items')}.")
     require_few(roles["items"])
@@ -81,6 +86,11 @@ def doubts_for(
         found = ", ".join(f"{name!r} is {reason}" for name, reason in reasons.items())
         doubts = [doubt for doubt in doubts if doubt.name not in reasons]
         doubts.insert(0, Doubt(None, f"Not every column is plainly an item: {found}.", advice))
+    twins = {name: found for names in roles.values() for name in names if (found := namesake(name))}
+    if twins := {name: found for name, found in twins.items() if not given.get(name)}:
+        again = {place: f"{shared}_{place}" for shared, place in twins.values()}
+        finding = f"Duplicate column name: {listed(twins, len(twins))}."
+        doubts.append(Doubt(None, finding, f"Give each its own, as in {renaming(again)}."))
     for role, names in roles.items():
         needs_order = role == "times" or (role == "items" and use != "rules")
         for item in filter(None, map(given.get, names)):
@@ -104,7 +114,8 @@ def _unrecorded_times(
         ):
             found[time] = table.loc[rows, time].iloc[0]
             ratings = table.loc[rows, item].dropna().unique().tolist()
-            if len(ratings) == 1 and rows.sum() > 1 and (table[item] == ratings[0]).equals(rows):
+            is_own = len(ratings) == 1 and (table[item] == ratings[0]).equals(rows)
+            if is_own and (rows.sum() > 1 or ratings == [0]):
                 found[item] = ratings[0]
     for name, value in found.items():
         alike = [column for column in table if column in found and found[column] == value]

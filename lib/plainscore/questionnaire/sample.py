@@ -18,9 +18,9 @@ from plainscore.questionnaire.codebook import (
     codebook_of,
 )
 from plainscore.questionnaire.guesses import category_item
-from plainscore.questionnaire.item import CATEGORY, ORDERED, UNCODED, Answer, Item
+from plainscore.questionnaire.item import CATEGORY, ORDERED, UNCODED, UNUSED, Answer, Item
 from plainscore.questionnaire.outcome import cases_and_controls, class_names
-from plainscore.questionnaire.proposal import Proposal, read_orders, refuse
+from plainscore.questionnaire.proposal import Doubt, Proposal, read_orders, refuse
 from plainscore.questionnaire.roles import (
     assign_roles,
     doubts_for,
@@ -159,7 +159,7 @@ def code_answers(
     require_choice("use", use, get_args(Use))
     table = as_table(table)
     given = _given_codebook(codebook, table)
-    roles = assign_roles(table.columns, items, outcome, times, predictors, given)
+    roles = assign_roles(table, items, outcome, times, predictors, given)
     kept_as_is = select(table.columns, as_is, "as_is")
     proposals = {
         role: Proposal(
@@ -172,9 +172,21 @@ def code_answers(
         )
         for role in ("items", "times", "predictors")
     }
-    refuse(doubts_for(proposals, roles, use, items is None, given))
-
     answers = proposals["items"]
+    if use == "score":
+        answers.order_pairs()
+    doubts = doubts_for(proposals, roles, use, items is None, given)
+    y, classes, outcome_entry = None, None, []
+    for name in roles["outcome"]:
+        try:
+            y, classes, entry = _read_outcome(table, name, given, use, positive, negative)
+            outcome_entry = [entry]
+        except InputError as error:
+            if not doubts:
+                raise
+            doubts.append(Doubt(name, str(error), ""))
+    refuse(doubts)
+
     entries = {item.name: _for_use(item, use) for item in given}
     for name in select(roles["items"], reverse, "reverse"):
         if name in answers.items:
@@ -185,25 +197,13 @@ def code_answers(
         entries |= proposal.items
     book = Codebook(tuple(entries[name] for role in proposals for name in roles[role]))
     coded = book.apply(table)
+    book = Codebook((*book, *outcome_entry))
     X = coded[roles["items"]]
     if use == "ratings":
         require_one_scale(X, answers, kept_as_is)
     background = pd.DataFrame(
         {name: _predictor(coded[name], book[name]) for name in roles["predictors"]}, X.index
     )
-    y, classes = None, None
-    for name in roles["outcome"]:
-        column, item = table[name], codebook_of(table).get(name) or Item(name)
-        if name in entries:
-            item = entries[name]
-            column = Codebook((item,)).apply(table)[name]
-        if use == "rules" and positive is None and negative is None:
-            y = class_names(column, item)
-        else:
-            y, classes = cases_and_controls(column, item, positive, negative)
-        if item.kind == UNCODED:
-            item = category_item(column.dropna().unique().tolist(), item)
-        book = Codebook((*book, item))
 
     needed = pd.concat([X.iloc[:, :0] if use == "rules" else X, background, y], axis=1).isna()
     gaps, kept = needed.sum()[needed.any()].astype(int), ~needed.any(axis=1).to_numpy()
@@ -226,8 +226,29 @@ def code_answers(
         book,
         len(table),
         gaps.rename("gaps").rename_axis("column"),
-        (*codebook_of(table).notes, *_item_notes(X, answers), *_repeat_notes(table, kept)),
+        (
+            *codebook_of(table).notes,
+            *_absent_notes(given, table, items),
+            *_item_notes(X, answers),
+            *_repeat_notes(table, kept),
+        ),
     )
+
+
+def _read_outcome(
+    table: pd.DataFrame, name: Any, given: Codebook, use: str, positive: Any, negative: Any
+) -> tuple[pd.Series, tuple[str, str] | None, Item]:
+    """The outcome, the names of its controls and cases, and its entry in the codebook."""
+    column, item = table[name], codebook_of(table).get(name) or Item(name)
+    if given.get(name):
+        item, column = given[name], given.only([name]).apply(table)[name]
+    if use == "rules" and positive is None and negative is None:
+        y, classes = class_names(column, item), None
+    else:
+        y, classes = cases_and_controls(column, item, positive, negative)
+    if item.kind == UNCODED:
+        item = category_item(column.dropna().unique().tolist(), item)
+    return y, classes, item
 
 
 def _given_codebook(codebook: Any, table: pd.DataFrame) -> Codebook:
@@ -235,7 +256,17 @@ def _given_codebook(codebook: Any, table: pd.DataFrame) -> Codebook:
     if codebook is None:
         return NO_CODEBOOK
     book = codebook if isinstance(codebook, Codebook) else Codebook.read(codebook)
-    names = {item.name: named(table.columns, item.name) or [item.name] for item in book}
+    # REDCap's export with labels calls each column by its question.
+    names = {
+        item.name: named(table.columns, item.name)
+        or named(table.columns, item.question)
+        or [item.name]
+        for item in book
+    }
+    if len({found[0] for found in names.values()}) < len(names):
+        raise InputError(
+            "Two entries of the codebook fit one column. Give the columns their short names."
+        )
     coding = [item for item in book if item.kind != UNCODED]
     return Codebook(tuple(replace(item, name=names[item.name][0]) for item in coding))
 
@@ -255,6 +286,15 @@ def _outcome(y: pd.Series, classes: tuple[str, str] | None, items: Codebook) -> 
     return outcome
 
 
+def _absent_notes(given: Codebook, table: pd.DataFrame, items: Any) -> list[str]:
+    absent = [item.name for item in given if item.kind != UNUSED and item.name not in table]
+    return (
+        [f"In the codebook, but not in the table: {listed(absent)}."]
+        if absent and not items
+        else []
+    )
+
+
 def _item_notes(X: pd.DataFrame, answers: Proposal) -> list[str]:
     book, notes = codebook_of(X), []
     for mirror in dict.fromkeys(item.mirror for item in book if item.mirror is not None):
@@ -268,6 +308,14 @@ def _item_notes(X: pd.DataFrame, answers: Proposal) -> list[str]:
             f"The answers 1 and 2 were taken as they stand in {listed(two)}. If they mean yes and "
             f"no, say {option('yes', 1)} and {option('no', 2)}."
         )
+    by_order: dict[str, list[Any]] = {}
+    for name in answers.recognised:
+        item = answers.items[name]
+        pairs = zip(item.steps, item.answers, strict=True)
+        by_order.setdefault(", ".join(f"{step} = {one.text}" for step, one in pairs), []).append(
+            name
+        )
+    notes += [f"In {listed(names)}: {order}." for order, names in by_order.items()]
     if words := [name for name, item in answers.items.items() if item.kind == CATEGORY]:
         notes.append(
             f"The labels of {listed(words)} were taken as categories. With {option('order')}, "

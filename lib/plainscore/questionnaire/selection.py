@@ -7,7 +7,7 @@ from typing import Any
 
 from plainscore.errors import InputError
 from plainscore.files.cells import spelled
-from plainscore.options import as_list, option, split_list
+from plainscore.options import as_list, option, renaming, split_list
 from plainscore.wording import listed
 
 MOST_ITEMS = 200
@@ -72,6 +72,12 @@ def named(columns: Iterable[Any], name: Any) -> list[Any]:
     return exact or (alike if len(alike) == 1 else [])
 
 
+def namesake(name: Any) -> tuple[str, int] | None:
+    """The name that a column shared with another in its file, and its place there."""
+    found = re.fullmatch(r"(.*) \(column (\d+)\)", str(name))
+    return (found[1], int(found[2])) if found else None
+
+
 def shorthand(columns: Iterable[Any], chosen: list[Any]) -> list[str]:
     """``chosen`` as :func:`select` would take it, with runs of neighbours as ranges."""
     place = {name: at for at, name in enumerate(columns)}
@@ -105,6 +111,12 @@ def _matching(columns: list[Any], text: Any) -> list[Any]:
 
 
 def _unknown(columns: list[Any], name: Any, asked_by: str) -> InputError:
+    places = [found[1] for found in map(namesake, columns) if found and found[0] == name]
+    if places:
+        return InputError(
+            f"Duplicate column name: columns {listed(places)} are each called {name!r}. Rename "
+            f"the one that you do not mean, as in {renaming({places[-1]: f'{name}_2'})}."
+        )
     names = {_folded(column): column for column in columns}
     close = get_close_matches(_folded(name), names, n=1, cutoff=0.75)
     hint = f" Did you mean {names[close[0]]!r}?" if close else ""

@@ -19,7 +19,7 @@ from plainscore.questionnaire.saving import Model, joined_problems
 from plainscore.questionnaire.tables import as_table
 from plainscore.results import Summary
 from plainscore.rough.conditions import Between, Premise, written
-from plainscore.wording import counted
+from plainscore.wording import counted, printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,7 +65,7 @@ class Rule:
         return f"{opening} {self.outcome} is {written(self.decision)}"
 
     def __repr__(self) -> str:
-        return f"{self.sentence} (right for {self.support:,} of {self.matched:,})."
+        return printable(f"{self.sentence} (right for {self.support:,} of {self.matched:,}).")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

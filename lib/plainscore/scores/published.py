@@ -9,7 +9,7 @@ from typing import Any
 
 from plainscore.errors import InputError
 from plainscore.files.cells import spelled
-from plainscore.files.layout import read_records
+from plainscore.files.records import read_records
 from plainscore.questionnaire.bands import Band, read_band, read_bands
 from plainscore.questionnaire.codebook import Codebook
 from plainscore.questionnaire.codebook_file import read_answers, read_missing, read_number

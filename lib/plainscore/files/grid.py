@@ -1,0 +1,53 @@
+"""What a file holds, before anything is made of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from plainscore.errors import InputError
+
+# Titles, the header and question texts are looked for among this many rows.
+LEADING_ROWS = 50
+
+
+@dataclass
+class Grid:
+    """The rows that hold anything, by their number in the file.
+
+    ``unit`` is what the user's program calls one of them. In text and workbooks the names are among
+    the ``rows``, and the later lines of a text that have its usual length are its ``body``. Other
+    files hold a ``frame``, and may declare ``questions``, value ``labels``, ``missing`` codes,
+    and which columns are ``nominal`` or have ``orders``. The last three fields
+    are what the layout shows: the ``parts`` of each question, the mark of each of the tick
+    ``boxes``, and a survey program's ``bookkeeping``.
+    """
+
+    rows: dict[int, Sequence[Any]]
+    unit: str
+    notes: list[str] = field(default_factory=list)
+    body: pd.DataFrame = field(default_factory=pd.DataFrame)
+    frame: pd.DataFrame | None = None
+    questions: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, dict[Any, str]] = field(default_factory=dict)
+    missing: dict[str, list[Any]] = field(default_factory=dict)
+    nominal: list[str] = field(default_factory=list)
+    orders: dict[str, list[str]] = field(default_factory=dict)
+    parts: dict[str, dict[str, str]] = field(default_factory=dict)
+    boxes: dict[str, Any] = field(default_factory=dict)
+    bookkeeping: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class RowLimit:
+    """The ``most`` people to read. A longer file is refused, unless only its ``head`` is wanted."""
+
+    most: int | None
+    head: bool = False
+
+    def check(self, people: int) -> None:
+        if self.most and people > self.most and not self.head:
+            raise InputError(
+                f"The table has more than {self.most:,} rows, the limit. Draw a random sample."
+            )
