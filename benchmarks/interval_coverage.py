@@ -1,4 +1,4 @@
-"""Do the intervals cover, and is the recommendation's AUC fair? Writes data/coverage.csv.
+"""Do the intervals of the paper's scores cover? Writes data/coverage.csv.
 
 Each cell runs the whole study on 500 samples from a simulated population, and compares every
 interval with the true figure of the score fitted to that sample. Takes about 25 minutes of one
@@ -36,7 +36,7 @@ CELLS = DEVELOPMENT | UNTRIED
 
 
 def one_sample(population, people, seed):
-    """The study's table for one sample, with the truth beside it and a row for its advice."""
+    """The study's table for one sample, with the truth beside it."""
     X, y = population.sample(people, seed)
     study = ps.cost_of_simplicity(X, y, resamples=TESTED_RESAMPLES, random_state=seed[-1])
     true = population.auc_of_weights(study.points().T).reshape(study.trials.expected.shape)
@@ -44,18 +44,12 @@ def one_sample(population, people, seed):
     def out_of_bag_width(trials):
         return 2 * 1.96 * np.nanstd(trials.in_resamples[..., UNSEEN], axis=-1, ddof=1).ravel()
 
-    table = study.to_frame().assign(
+    return study.to_frame().assign(
         true=true.ravel(),
         true_cost=(true[:, :1] - true).ravel(),
         oob_width=out_of_bag_width(study.trials),
         cost_oob_width=out_of_bag_width(study.trials[:, :1] - study.trials),
     )
-    advice = study.recommendation
-    chosen = table[(table["method"] == advice.method) & (table["digits"] == advice.digits)]
-    chosen = chosen[["true", "oob_width"]].assign(digits="any")
-    fair = chosen.assign(expected=advice.expected, low=advice.low, high=advice.high)
-    naive = chosen.join(table[["expected", "low", "high"]])
-    return pd.concat([table, fair.assign(method="recommended"), naive.assign(method="winner")])
 
 
 def summarise(rows):
@@ -80,13 +74,16 @@ def summarise(rows):
     )
 
 
+def population_of(name):
+    shape = dict(zip(SETTINGS[1:], CELLS[name][1:], strict=True))
+    return ps.datasets.population(**shape, random_state=ord(name) if name in UNTRIED else 0)
+
+
 def run_cell(name, samples, n_jobs):
     settings = dict(zip(SETTINGS, CELLS[name], strict=True))
     untried = name in UNTRIED
-    shape = {key: value for key, value in settings.items() if key != "people"}
-    population = ps.datasets.population(**shape, random_state=ord(name) if untried else 0)
     seeds = [[ord(name), number] for number in range(samples)]
-    work = partial(one_sample, population, settings["people"])
+    work = partial(one_sample, population_of(name), settings["people"])
     rows = pd.concat(run_tasks(work, seeds, f"Cell {name}", n_jobs), ignore_index=True)
     table = rows.groupby(["method", "digits"], sort=False).apply(summarise).reset_index()
     about = {"cell": name, "untried": untried, **settings}

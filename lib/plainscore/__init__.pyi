@@ -35,6 +35,7 @@ from .scores.best_sum import BestSumScore as BestSumScore
 from .scores.item_table import item_table as item_table
 from .scores.point_score import PointScore as PointScore
 from .scores.scorecard import Scorecard as Scorecard
+from .scores.short.score import ShortScore as ShortScore
 from .scores.study import cost_of_simplicity as cost_of_simplicity
 
 __version__: str

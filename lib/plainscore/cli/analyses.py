@@ -213,7 +213,7 @@ def _sample(file: Path, use: Any, reading: dict[str, Any], coding: dict[str, Any
     skipped: tuple[int, ...] = ()
     while True:
         try:
-            settings = reading | {"skip_line": (*reading["skip_line"], *skipped)}
+            settings: dict[str, Any] = reading | {"skip_line": (*reading["skip_line"], *skipped)}
             table = read_table(file, keep_lines=True, most_rows=options.MOST_ROWS, **settings)
             sample = code_answers(table, use, **coding)
         except InputError as error:

@@ -77,14 +77,15 @@ class Coding:
         items, columns = _known(table, told)
         carried = codebook_of(table)
         stated = {name: _stated(name, carried) for name in table if name not in items}
-        columns |= {name: _plain_column(table[name], numbers) for name in stated}
+        given = {name: column for name, column in table.items() if name in stated}
+        columns |= {name: _plain_column(column, numbers) for name, column in given.items()}
         found = {
             name: Numbers.of(columns[name], stated[name].labels)
             for name in stated
             if is_numeric(columns[name])
         }
         if not open_scales:
-            _require_answers(table, list(stated), found)
+            _require_answers(given, found)
         items |= numeric_items(found, stated)
         for name in [name for name in stated if name not in found]:
             items[name] = category_item(table[name].dropna().unique().tolist(), stated[name])
@@ -301,6 +302,8 @@ def _lost(stated: Iterable[Any], carried: Codebook, of_outcome: Codebook) -> tup
 
 def _plain_column(column: pd.Series, numbers: bool) -> Array:
     """Numbers stay numbers. Text, truth values and pandas categories are words."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iu":
+        return column.to_numpy(float)
     kind = infer_dtype(column.astype(object) if numbers and column.dtype == "category" else column)
     if kind in _TIMES or kind == "complex":
         raise InputError(
@@ -317,9 +320,9 @@ def _plain_column(column: pd.Series, numbers: bool) -> Array:
     return values
 
 
-def _require_answers(table: pd.DataFrame, names: list[Any], found: dict[Any, Numbers]) -> None:
+def _require_answers(table: dict[Any, pd.Series], found: dict[Any, Numbers]) -> None:
     """Refuse identifiers, and numbers that are surely codes for no answer."""
-    if identifiers := [name for name in names if is_surely_identifier(table[name])]:
+    if identifiers := [name for name in table if is_surely_identifier(table[name])]:
         raise InputError(
             f"People have their own values of {listed(identifiers)}, as with an identifier, so a "
             "model of it would not hold for new rows. Drop it, or if it is a measurement, code the "

@@ -13,7 +13,7 @@ from sklearn.utils import _safe_indexing
 from plainscore.arrays import Array
 from plainscore.errors import InputError
 from plainscore.evaluation.confusion import Confusion, confusion
-from plainscore.evaluation.splits import Splits
+from plainscore.evaluation.splits import REPEATS, Splits
 from plainscore.evaluation.trials import UNSEEN, Trials, mean, three_aucs
 from plainscore.parallel import run_tasks
 
@@ -166,7 +166,7 @@ def run_trials(
 ) -> tuple[Trials, dict[int, Refit]]:
     """The AUCs of the fit to every sample, and each fit's details or error by its number."""
     judge = partial(_aucs, splits, refitter.kind_of)
-    refits = _refit_all(refitter, refitter.scores, judge, splits, range(len(splits)), n_jobs)
+    refits = refit_all(refitter, refitter.scores, judge, splits, range(len(splits)), n_jobs)
     found = {number: one.values for number, one in refits.items() if one.values is not None}
     models = next(iter(found.values())).shape[:-1] if found else ()
     aucs = np.full((*models, len(splits), 3), np.nan)
@@ -179,10 +179,10 @@ def hold_out(
     refitter: Refitter, splits: Splits, n_jobs: int | None = None, repeats: int | None = None
 ) -> HeldOut:
     """Everyone's predictions from the fits without their fold, in all or the first ``repeats``."""
-    shape = len(splits.fold_of[:repeats]), len(splits.classes)
+    shape = len(splits.fold_of[: repeats or REPEATS]), len(splits.classes)
     numbers = range(1, 1 + shape[0] * splits.folds)
     judge = partial(_of_unseen, splits)
-    refits = _refit_all(refitter, refitter.chances, judge, splits, numbers, n_jobs, fewest=0)
+    refits = refit_all(refitter, refitter.chances, judge, splits, numbers, n_jobs, fewest=0)
     chances, predicted = np.empty((*shape, splits.classes.max() + 1)), np.empty(shape, int)
     for number, refit in refits.items():
         if refit.values is None:
@@ -193,14 +193,21 @@ def hold_out(
     return HeldOut(splits, chances, predicted)
 
 
-Judge = Callable[[Array, Refit], Refit]
+class Samples(Protocol):
+    """Numbered samples, as those of :class:`Splits` are."""
+
+    def usable(self, numbers: range, least: int = 1) -> dict[int, Array]: ...
 
 
-def _refit_all(
+# Reduces what a fit says of everyone, given its sample's number and rows.
+Judge = Callable[[int, Array, Refit], Refit]
+
+
+def refit_all(
     refitter: Refitter,
     refit: Callable[[Sequence[Array]], Iterable[Refit]],
     judge: Judge,
-    splits: Splits,
+    splits: Samples,
     numbers: range,
     n_jobs: int | None,
     fewest: int | None = None,
@@ -218,19 +225,19 @@ def _refit_all(
 def _refit_batch(
     refit: Callable[[Sequence[Array]], Iterable[Refit]],
     judge: Judge,
-    splits: Splits,
+    splits: Samples,
     fewest: int,
     numbers: range,
 ) -> dict[int, Refit]:
     samples = splits.usable(numbers, fewest)
     refits = refit(list(samples.values())) if samples else ()
     return {
-        number: one if one.values is None else judge(samples[number], one)
+        number: one if one.values is None else judge(number, samples[number], one)
         for number, one in zip(samples, refits, strict=True)
     }
 
 
-def _aucs(splits: Splits, kind_of: Array | None, rows: Array, refit: Refit) -> Refit:
+def _aucs(splits: Splits, kind_of: Array | None, number: int, rows: Array, refit: Refit) -> Refit:
     assert refit.values is not None
     failed = np.isnan(refit.values[..., :1])
     scores = np.where(failed, 0, refit.values) if failed.any() else refit.values
@@ -238,7 +245,7 @@ def _aucs(splits: Splits, kind_of: Array | None, rows: Array, refit: Refit) -> R
     return Refit(np.where(failed, np.nan, aucs), refit.details)
 
 
-def _of_unseen(splits: Splits, rows: Array, refit: Refit) -> Refit:
+def _of_unseen(splits: Splits, number: int, rows: Array, refit: Refit) -> Refit:
     assert refit.values is not None
     unseen = np.bincount(rows, minlength=len(splits.classes)) == 0
     return Refit(refit.values[unseen], refit.details[unseen])

@@ -14,7 +14,7 @@ populations that played no part in choosing them.
 """
 
 import numpy as np
-from scipy.special import expit, logit, ndtri
+from scipy.special import expit, logit, ndtri, stdtrit
 
 from plainscore.arrays import Array
 from plainscore.evaluation.splits import REPEATS
@@ -25,14 +25,37 @@ TESTED_RESAMPLES = 50
 _Z = ndtri(0.975)
 
 
-def auc_interval(trials: Trials, center: Array | None = None) -> tuple[Array, Array]:
-    """The interval around the expected AUC, or another ``center``, symmetric in log-odds."""
-    center = trials.expected if center is None else center
+def auc_interval(trials: Trials) -> tuple[Array, Array]:
+    """The interval around the expected AUC."""
     error = np.sqrt(1.25 * _judging(trials) + _fitting(trials) + 0.1 * trials.optimism**2)
+    return _around(trials.expected, _Z * error, trials.smaller_class)
+
+
+def fold_interval(aucs: Array, smaller_class: int) -> tuple[Array, Array]:
+    """Nadeau and Bengio's interval around the mean of repeat × fold AUCs, the last two axes."""
+    return _around(*_corrected(aucs), smaller_class)
+
+
+def fold_difference_interval(differences: Array) -> tuple[Array, Array, Array]:
+    """The mean of paired differences, repeat × fold, and the ends of their interval."""
+    center, reach = _corrected(differences)
+    return center, center - reach, center + reach
+
+
+def _corrected(values: Array) -> tuple[Array, Array]:
+    """Folds share their training rows, so more of them never take the variance below 1/(k − 1)."""
+    folds = values.shape[-1]
+    flat = values.reshape(*values.shape[:-2], -1)
+    error = np.sqrt((1 / flat.shape[-1] + 1 / (folds - 1)) * variance(flat))
+    return mean(flat), stdtrit(folds - 1, 0.975) * error
+
+
+def _around(center: Array, reach: Array, smaller_class: int) -> tuple[Array, Array]:
+    """An interval that is symmetric in log-odds."""
     # However well the classes part, one more person of the smaller class could be misplaced.
-    margin = 1 / trials.smaller_class
+    margin = 1 / smaller_class
     inside = np.clip(center, margin / 4, 1 - margin / 4)
-    reach = _Z * error / (inside * (1 - inside))
+    reach = reach / (inside * (1 - inside))
     low, high = expit(logit(inside) - reach), expit(logit(inside) + reach)
     return np.minimum(low, center.clip(max=1 - margin)), np.maximum(high, center.clip(min=margin))
 

@@ -6,17 +6,20 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_random_state
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.questionnaire.tables import require_same_rows
 from plainscore.wording import counted
 
 REPEATS = 5
 MOST_FOLDS = 10
 # A training fold must keep two of each class, for a recipe that cross-validates in its turn.
 SMALLEST_CLASS = 3
+FEWEST_GROUPS = 5
 MOST_RESAMPLES = 100_000
 
 
@@ -31,12 +34,40 @@ def fixed_seed(random_state: Any) -> int:
     return int(check_random_state(random_state).randint(2**31))
 
 
-def deal_folds(classes: Array, count: int, rng: np.random.Generator) -> Array:
-    """Each row's fold: shuffle, then deal each class in turn, like cards."""
+def deal_folds(
+    classes: Array, count: int, rng: np.random.Generator, groups: Array | None = None
+) -> Array:
+    """Each row's fold: shuffle, then deal each class in turn, like cards.
+
+    ``groups`` are dealt whole, in the order of how many rows they have outside the first class.
+    """
+    if groups is not None:
+        members = pd.factorize(groups)[0]
+        return deal_folds(np.bincount(members, classes), count, rng)[members]
     shuffled = rng.permutation(len(classes))
     fold = np.empty(len(classes), int)
     fold[shuffled[np.argsort(classes[shuffled], kind="stable")]] = np.arange(len(classes)) % count
     return fold
+
+
+def read_groups(groups: Any, y: Any) -> Array | None:
+    """Each row's group as a number, for folds and resamples that keep a group together."""
+    if groups is None:
+        return None
+    if np.ndim(groups) != 1:
+        raise InputError("groups must be one column, with the clinic or the person of each row.")
+    require_same_rows(y=y, groups=groups)
+    members = pd.factorize(np.asarray(groups, object))[0]
+    if (members < 0).any():
+        raise InputError(
+            f"The group is missing in {counted((members < 0).sum(), 'row')}. Give each one."
+        )
+    if members.max() < FEWEST_GROUPS - 1:
+        raise InputError(
+            f"There are {counted(members.max() + 1, 'group')}, and validation needs at least "
+            f"{FEWEST_GROUPS}. Fit to some of them, and judge on the others with assess."
+        )
+    return members
 
 
 def require_enough(is_case: NDArray[np.bool_]) -> None:
@@ -53,7 +84,8 @@ class Splits:
     """Numbered samples: 0 is everyone, then come the training folds, then the resamples.
 
     ``classes`` numbers each person's class; of two, the cases are 1. Each resample has its own
-    seed, so the first 100 of 500 are the same as 100 drawn alone.
+    seed, so the first 100 of 500 are the same as 100 drawn alone. The rows of one of the
+    ``groups`` share a fold, and are resampled together.
     """
 
     classes: Array
@@ -62,24 +94,33 @@ class Splits:
     resamples: int
     given: Array | None
     seed: int
+    groups: Array | None = None
 
     @classmethod
-    def draw(cls, classes: Array, resamples: int | ArrayLike, random_state: Any) -> "Splits":
+    def draw(
+        cls,
+        classes: Array,
+        resamples: int | ArrayLike,
+        random_state: Any,
+        groups: Array | None = None,
+        repeats: int = REPEATS,
+    ) -> "Splits":
         """``resamples`` is a count, or a matrix of row numbers with one resample a row."""
         classes = classes.astype(int)
-        sizes = np.bincount(classes)
+        units = np.arange(len(classes)) if groups is None else groups
+        sizes = np.array([len(np.unique(units[classes == one])) for one in np.unique(classes)])
         # An AUC needs both classes in every fold.
         has_auc = len(sizes) == 2 and sizes.min() >= SMALLEST_CLASS
-        folds = int(min(MOST_FOLDS, sizes.min() if has_auc else len(classes)))
+        folds = int(min(MOST_FOLDS, sizes.min() if has_auc else units.max() + 1))
         seed = fixed_seed(random_state)
         rng = np.random.default_rng([seed, 1])
-        fold_of = np.array([deal_folds(classes, folds, rng) for _ in range(REPEATS)])
+        fold_of = np.array([deal_folds(classes, folds, rng, groups) for _ in range(repeats)])
         if not isinstance(resamples, Integral):
             given = _row_numbers(resamples, len(classes))
-            return cls(classes, fold_of, folds, len(given), given, seed)
+            return cls(classes, fold_of, folds, len(given), given, seed, groups)
         if not 1 <= int(resamples) <= MOST_RESAMPLES:
             raise InputError(f"resamples={resamples} must be from 1 to {MOST_RESAMPLES:,}.")
-        return cls(classes, fold_of, folds, int(resamples), None, seed)
+        return cls(classes, fold_of, folds, int(resamples), None, seed, groups)
 
     def __len__(self) -> int:
         return 1 + REPEATS * self.folds + self.resamples
@@ -105,7 +146,12 @@ class Splits:
         resample = number - 1 - REPEATS * self.folds
         if self.given is not None:
             return self.given[resample]
-        return np.random.default_rng([self.seed, 2, resample]).integers(people, size=people)
+        rng = np.random.default_rng([self.seed, 2, resample])
+        if self.groups is None:
+            return rng.integers(people, size=people)
+        count = self.groups.max() + 1
+        times = np.bincount(rng.integers(count, size=count), minlength=count)
+        return np.repeat(np.arange(people), times[self.groups])
 
     def usable(self, numbers: range, least: int = 1) -> dict[int, Array]:
         """The rows of those samples that hold ``least`` or more of each class."""

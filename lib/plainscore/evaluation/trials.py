@@ -83,8 +83,9 @@ class Trials:
 
     @property
     def expected(self) -> Array:
-        """The mean AUC of the held-out folds."""
-        return mean(self.in_folds[..., UNSEEN])
+        """The mean AUC of the held-out folds. NaN if over a fifth of the fits failed."""
+        fitted = np.isfinite(self.in_folds[..., OWN]).mean(axis=-1)
+        return np.where(fitted >= 0.8, mean(self.in_folds[..., UNSEEN]), np.nan)
 
 
 def mean(values: Array) -> Array:

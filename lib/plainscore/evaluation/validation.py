@@ -88,7 +88,7 @@ def validate(
     failures = [refit.error for refit in refits.values() if refit.error]
     cause = f" The commonest error: {Counter(failures).most_common(1)[0][0]}" if failures else ""
     if np.isnan(trials.expected):
-        raise InputError(f"The estimator could not be fitted in any fold.{cause}")
+        raise InputError(f"The estimator could be fitted in too few folds to be judged.{cause}")
     notes = [*getattr(fitted, "notes_", ()), *resampling_notes(trials, cause)]
     if trials.apparent - trials.optimism - trials.expected > _SUSPICIOUS_GAP:
         notes.append(

@@ -111,7 +111,7 @@ def _grid(text: bytes, separator: str, lines: list[str]) -> Grid:
     if len(odd) > len(body):  # Quoted separators and line breaks misled the count.
         width = Counter(length for length, _ in odd.values()).most_common(1)[0][0]
         body, odd = _split(text, separator, width)
-    rows = {}
+    rows: dict[int, Any] = {}
     for length in {length for length, _ in odd.values()}:
         alike = {at: line for at, (cells, line) in odd.items() if cells == length}
         part = _split("\n".join([*alike.values(), ""]).encode(), separator, length)[0]

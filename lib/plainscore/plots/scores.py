@@ -17,6 +17,7 @@ from plainscore.plots.style import (
     MARKERS,
     ORANGE,
     PALETTE,
+    PAPER,
     axes_or_new,
     literal,
     styled,
@@ -105,6 +106,25 @@ def plot_costs(study: "Study", ax: Axes | None = None) -> Axes:
     ax.legend(
         ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1), columnspacing=1, handletextpad=0
     )
+    return ax
+
+
+@styled()
+def plot_lengths(study: "Study", ax: Axes | None = None) -> Axes:
+    """The held-out AUC of each length. Hollow dots are clearly behind the best length."""
+    ax, table, advice = axes_or_new(ax, (6.0, 3.3)), study.by_length(), study.recommendation
+    ax.fill_between(table.index, table["low"], table["high"], color=BLUE, alpha=0.12, lw=0)
+    ax.plot(table["expected"], "o-", color=BLUE, markerfacecolor=PAPER, label="Behind the best")
+    ax.plot(table["expected"][table["alike"]], "o", color=BLUE, label="Like the best")
+    if table["alike"].all():
+        ax.lines[-2].set_label("_")
+    if advice.plain_total is not None:
+        ax.axhline(advice.plain_total["expected"], color=GREY, ls="--", label="Plain total")
+    if advice.score is not None and advice.method == "short":
+        place = advice.length, table["expected"][advice.length]
+        ax.plot(*place, "s", color=ORANGE, fillstyle="none", ms=13, label="Recommended")
+    ax.set(xlabel="Most items allowed", ylabel="Expected AUC", xticks=table.index)
+    ax.legend(ncols=2, loc="lower center", bbox_to_anchor=(0.5, 1))
     return ax
 
 

@@ -197,6 +197,20 @@ class Proposal:
         names = [name for name, item in self.items.items() if item.kind == CATEGORY]
         return [self._unknown_order(name, names) for name in names if name not in doubted]
 
+    def unordered_scales(self) -> list[Doubt]:
+        """The same, but for a true category such as a region, whose levels can each earn points."""
+        categories = [item for item in self.items.values() if item.kind == CATEGORY]
+        uses = Counter(word for item in categories for word in _words(item))
+        uses.update(key(label) for order in self.orders for label in order)
+
+        def is_true_category(item: Item) -> bool:
+            texts = [answer.text for answer in item.answers]
+            is_shared = any(uses[word] > 1 for word in _words(item) - {"other"})
+            is_scale = is_shared or show_an_order(texts, is_shared=False)
+            return item.name in self.as_is or not (is_scale or any(map(says_no_answer, texts)))
+
+        return [doubt for doubt in self.unordered() if not is_true_category(self.items[doubt.name])]
+
     def order_pairs(self) -> None:
         """Two words, such as f and m, need no order: either may be the one that earns points."""
         categories = [item for item in self.items.values() if item.kind == CATEGORY]

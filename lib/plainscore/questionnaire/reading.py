@@ -203,8 +203,8 @@ def typed_table(
         if item.kind == ORDERED and item.answers != NO_AND_YES and item.name not in grid.boxes
     ]
     if own_codes and recoded:
-        codes = f"{option('yes', yes)} and {option('no', no)}"
-        notes.append(f"{codes} recoded {listed(recoded, len(recoded))}.")
+        given = f"{option('yes', yes)} and {option('no', no)}"
+        notes.append(f"{given} recoded {listed(recoded, len(recoded))}.")
     if "" in own_codes:
         notes.append("A wholly empty row is nobody: keep an identifier beside the tick boxes.")
     table = pd.DataFrame(columns, cells.index, copy=False)

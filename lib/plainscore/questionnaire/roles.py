@@ -16,7 +16,13 @@ from plainscore.questionnaire.codebook import (
 from plainscore.questionnaire.item import BOOKKEEPING, CATEGORY, SPLIT, UNUSED
 from plainscore.questionnaire.outcome import divide_alike
 from plainscore.questionnaire.proposal import Doubt, Proposal, refuse
-from plainscore.questionnaire.selection import namesake, require_few, select_roles, shorthand
+from plainscore.questionnaire.selection import (
+    namesake,
+    require_few,
+    select,
+    select_roles,
+    shorthand,
+)
 from plainscore.questionnaire.suspects import (
     ENOUGH_ROWS,
     LARGEST_ANSWER,
@@ -27,11 +33,22 @@ from plainscore.wording import counted, listed
 
 
 def assign_roles(
-    table: pd.DataFrame, items: Any, outcome: Any, times: Any, predictors: Any, given: Codebook
+    table: pd.DataFrame,
+    items: Any,
+    outcome: Any,
+    times: Any,
+    predictors: Any,
+    given: Codebook,
+    group: Any = None,
 ) -> dict[str, list[Any]]:
     """The columns of each role. None may have two."""
     columns = table.columns
     roles = select_roles(columns, items, outcome, times, predictors)
+    roles["group"] = select(columns, group, "group")
+    if len(roles["group"]) > 1:
+        raise InputError(f"{option('group')} names {listed(roles['group'])}. Give one column.")
+    if items is None:
+        roles["items"] = [name for name in roles["items"] if name not in roles["group"]]
     if items is None and given:
         used = [item.name for item in given if item.kind != UNUSED]
         roles["items"] = [name for name in roles["items"] if name in used]
@@ -77,7 +94,9 @@ def doubts_for(
     """All that stands between these columns and this use of them."""
     answers = proposals["items"]
     doubts = [doubt for proposal in proposals.values() for doubt in proposal.doubts]
-    doubts += proposals["times"].unordered() + ([] if use == "rules" else answers.unordered())
+    doubts += proposals["times"].unordered()
+    if use != "rules":
+        doubts += answers.unordered_scales() if use == "score" else answers.unordered()
     if all_columns and (reasons := answers.not_plainly_items()):
         rest = [name for name in answers.items if name not in reasons]
         advice = f"Name the items with {option('items')}."
@@ -86,13 +105,16 @@ def doubts_for(
         found = ", ".join(f"{name!r} is {reason}" for name, reason in reasons.items())
         doubts = [doubt for doubt in doubts if doubt.name not in reasons]
         doubts.insert(0, Doubt(None, f"Not every column is plainly an item: {found}.", advice))
-    twins = {name: found for names in roles.values() for name in names if (found := namesake(name))}
+    twins = {
+        name: shared for names in roles.values() for name in names if (shared := namesake(name))
+    }
     if twins := {name: found for name, found in twins.items() if not given.get(name)}:
         again = {place: f"{shared}_{place}" for shared, place in twins.values()}
         finding = f"Duplicate column name: {listed(twins, len(twins))}."
         doubts.append(Doubt(None, finding, f"Give each its own, as in {renaming(again)}."))
-    for role, names in roles.items():
-        needs_order = role == "times" or (role == "items" and use != "rules")
+    for role in [role for role in roles if role != "group"]:
+        names = roles[role]
+        needs_order = role == "times" or (role == "items" and use == "ratings")
         for item in filter(None, map(given.get, names)):
             if item.kind == UNUSED or (item.kind == CATEGORY and needs_order):
                 finding = f"The codebook calls {item.name!r} {item.kind}."

@@ -1,12 +1,13 @@
 """From a table as it was read to the rows and columns that a method can use."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from plainscore.arrays import Array
 from plainscore.errors import InputError, require_choice
 from plainscore.files.cells import spelled
 from plainscore.options import option
@@ -31,12 +32,14 @@ from plainscore.questionnaire.selection import named, select
 from plainscore.questionnaire.suspects import (
     is_named_identifier,
     is_small,
+    skipped_nearly_all,
 )
 from plainscore.questionnaire.tables import as_table
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, listed
 
 Use = Literal["score", "rules", "ratings"]
+SKIPPED = "nearly every item skipped"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,7 +49,7 @@ class Sample(Result):
     ``codebook`` says how the file's columns became ``items``, ``times`` and ``predictors``. A model
     fitted to ``items`` keeps it. ``classes`` names the controls and the cases of an ``outcome`` of
     0 and 1. ``gaps`` counts the missing cells of each column that cost rows; one row may lack
-    several.
+    several. ``left_out`` counts the rows by the first reason that applies.
     """
 
     items: pd.DataFrame
@@ -58,6 +61,8 @@ class Sample(Result):
     rows_read: int
     gaps: pd.Series
     notes: tuple[str, ...]
+    groups: pd.Series | None = None
+    left_out: dict[str, int] = field(default_factory=dict)
 
     @property
     def rows_used(self) -> int:
@@ -95,10 +100,10 @@ class Sample(Result):
                 f"{self.outcome.name} is {self.classes[1]}."
             )
         if left_out := self.rows_read - self.rows_used:
-            headline += (
-                f" Left out for gaps: {counted(left_out, 'row')}. Gaps by column: "
-                f"{_by_column(self.gaps)}."
-            )
+            headline += f" Left out for gaps: {counted(left_out, 'row')}"
+            if skipped := self.left_out.get(SKIPPED):
+                headline += f", of which {skipped:,} skipped nearly every item"
+            headline += f". Gaps by column: {_by_column(self.gaps)}."
         return Summary(headline, notes=self.notes)
 
 
@@ -116,6 +121,8 @@ def code_answers(
     reverse: Any = None,
     as_is: Any = None,
     codebook: Codebook | str | PathLike[str] | None = None,
+    complete_rows: bool = True,
+    group: Any = None,
 ) -> Sample:
     """Choose a table's items, turn their answers into numbers, and count the rows with gaps.
 
@@ -147,6 +154,11 @@ def code_answers(
     codebook
         A :class:`Codebook`, or its file. The columns that it lists are coded as it says, with no
         guessing, and by default they are the items.
+    complete_rows
+        For a score. ``False`` keeps the people with gaps, as :class:`ShortScore` can, but for
+        those who skipped nearly everything.
+    group
+        The column that names each row's clinic or person. It becomes the sample's ``groups``.
 
     Examples
     --------
@@ -159,7 +171,7 @@ def code_answers(
     require_choice("use", use, get_args(Use))
     table = as_table(table)
     given = _given_codebook(codebook, table)
-    roles = assign_roles(table, items, outcome, times, predictors, given)
+    roles = assign_roles(table, items, outcome, times, predictors, given, group)
     kept_as_is = select(table.columns, as_is, "as_is")
     proposals = {
         role: Proposal(
@@ -205,8 +217,11 @@ def code_answers(
         {name: _predictor(coded[name], book[name]) for name in roles["predictors"]}, X.index
     )
 
-    needed = pd.concat([X.iloc[:, :0] if use == "rules" else X, background, y], axis=1).isna()
-    gaps, kept = needed.sum()[needed.any()].astype(int), ~needed.any(axis=1).to_numpy()
+    groups = table[roles["group"][0]] if roles["group"] else None
+    whole = X if use == "score" and complete_rows else X.iloc[:, :0]
+    gaps, kept, left_out = _rows_to_keep(
+        X if use == "score" else None, whole, background, y, groups
+    )
     if not kept.any() or (y is not None and y[kept].nunique() < 2):
         left = "one class only" if kept.any() else "no complete row"
         raise InputError(
@@ -230,9 +245,33 @@ def code_answers(
             *codebook_of(table).notes,
             *_absent_notes(given, table, items),
             *_item_notes(X, answers),
-            *_repeat_notes(table, kept),
+            *(_repeat_notes(table, kept) if groups is None else ()),
         ),
+        None if groups is None else groups[kept],
+        left_out,
     )
+
+
+def _rows_to_keep(
+    items: pd.DataFrame | None, whole: pd.DataFrame, background: pd.DataFrame, y: Any, groups: Any
+) -> tuple[pd.Series, Array, dict[str, int]]:
+    """The gaps that cost rows, by column; the rows that stay; and the others, by reason."""
+    needed = pd.concat([whole, background, y, groups], axis=1).isna()
+    reasons = {
+        "no outcome": y is not None and y.isna().to_numpy(),
+        "no group": groups is not None and groups.isna().to_numpy(),
+        SKIPPED: items is not None and skipped_nearly_all(items.isna().to_numpy()),
+        "a gap in the answers": needed.any(axis=1).to_numpy(),
+    }
+    kept, left_out = np.ones(len(needed), bool), {}
+    for reason, rows in reasons.items():
+        if count := int((kept & rows).sum()):
+            left_out[reason] = count
+            kept &= ~rows
+    gaps = needed.sum()
+    if items is not None and whole.empty:
+        gaps = pd.concat([items[reasons[SKIPPED]].isna().sum(), gaps])
+    return gaps[gaps > 0].astype(int), kept, left_out
 
 
 def _read_outcome(
@@ -333,7 +372,8 @@ def _repeat_notes(table: pd.DataFrame, kept: Any) -> list[str]:
     }
     return [
         f"An earlier {name!r} recurs in {counted(count, 'row')}. Every row was taken as another "
-        "person: if they are not, the results look surer than they are. Keep one row for each."
+        "person: if they are not, the results look surer than they are. Then say "
+        f"{option('group', name)}."
         for name, count in repeats.items()
         if count
     ]

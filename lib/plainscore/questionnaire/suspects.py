@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -64,13 +65,18 @@ class Numbers:
     def of(cls, column: Array, labels: Mapping[Any, str]) -> "Numbers":
         return cls(*np.unique(column[~np.isnan(column)], return_counts=True), labels)
 
-    @property
+    @cached_property
     def ends(self) -> Ends:
         return float(self.values[0]), float(self.values[-1])
 
-    @property
+    @cached_property
     def are_ticked(self) -> bool:
         return bool(len(self.values) and is_ticked(self.values).all())
+
+    @property
+    def are_a_run(self) -> bool:
+        """Whether they are ticked answers with no hole, none of them below 0."""
+        return self.are_ticked and 0 <= self.ends[0] == self.ends[1] + 1 - len(self.values)
 
     @property
     def are_half_steps(self) -> bool:
@@ -156,6 +162,8 @@ class Neighbours:
     def sure_codes(self, name: Any) -> list[float]:
         """The numbers that cannot be answers, even in a resample or behind an imputer."""
         numbers = self.columns[name]
+        if numbers.are_a_run and not numbers.labels:
+            return []
         labelled = [v for v, label in numbers.labels.items() if says_no_answer(label)]
         sure = {value for value in labelled if value in numbers.values}
         for value in _codes_below(numbers.values, set()) + _codes_above(numbers.values, set()):
@@ -256,7 +264,10 @@ def is_surely_identifier(column: pd.Series) -> bool:
     if is_named_identifier(column):
         return True
     if column.dtype.kind in "iu":
-        return column.is_unique and int(column.max()) - int(column.min()) < 2 * len(column)
+        values = column.to_numpy(float, na_value=np.nan)
+        return bool(
+            len(values) / 2 < values.max() - values.min() < 2 * len(values) and column.is_unique
+        )
     return infer_dtype(column) == "string" and column.is_unique
 
 
@@ -267,6 +278,12 @@ def may_number_people(values: Array) -> bool:
     low, high = values.min(), values.max()
     long = low >= 10_000 and len(spelled(low)) == len(spelled(high))
     return bool((np.diff(values) >= 0).all() or high - low < 1.5 * len(values) or long)
+
+
+def skipped_nearly_all(gaps: Array) -> Array:
+    """Who left four items in five blank, given person × item gaps. Empty columns do not count."""
+    asked = gaps[:, ~gaps.all(axis=0)]
+    return asked.sum(axis=1) >= max(0.8 * asked.shape[1], 1)
 
 
 def is_background(name: Any) -> bool:
@@ -286,12 +303,14 @@ def total_among(columns: Mapping[Any, Array]) -> Any:
     return None
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _words(name: object) -> str:
     """``ResponseId`` and ``response_id`` as ``response id``."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
     return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
 
 
+@lru_cache(maxsize=4096, typed=True)
 def _stem(name: object) -> str:
     """What q1, q2 and q10b share."""
     return re.sub(r"\d+[a-z]?", "#", str(name).casefold())

@@ -13,7 +13,7 @@ from plainscore.scores.batched.design import Design
 from plainscore.scores.batched.likelihood import full_models
 from plainscore.scores.batched.newton import log_loss, minimise
 from plainscore.scores.rounding import Bands
-from plainscore.scores.total_score import TotalScore, Training
+from plainscore.scores.total_score import SteppedScore, Training
 from plainscore.wording import counted
 
 MOST_ITEMS = 22
@@ -23,7 +23,7 @@ _CELLS_A_BLOCK = 2**18
 _TIE = 1e-6
 
 
-class BestSumScore(TotalScore):
+class BestSumScore(SteppedScore):
     """The sum of items with the lowest AIC among all 2ᵖ − 1, as in Baggio et al. (2020).
 
     Each sum is the one predictor of a logistic regression, so the lowest AIC is the lowest
@@ -65,7 +65,7 @@ class BestSumScore(TotalScore):
         chosen, deviance = _search(bands.apply(people.answers).astype(int), people.is_case)
         coefficients = 2 if chosen.any() else 1
         self.aic_ = deviance + 2 * coefficients
-        self.settle("Best sum by AIC", people, chosen, bands, [])
+        self.settle_steps("Best sum by AIC", people, chosen, bands, [])
         return self
 
 

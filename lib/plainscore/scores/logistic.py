@@ -9,7 +9,7 @@ into a loss.
 """
 
 import numpy as np
-from scipy.special import expit, log_expit
+from scipy.special import expit, log_expit, logit
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
@@ -32,6 +32,13 @@ def fit_logistic(
     is_item = np.arange(X.shape[1]) > 0
     l1 = np.where(is_item, lasso, 0.0)
     l2 = np.where(is_item, ridge if lasso or ridge else TRACE_OF_RIDGE, 0.0)
+    b = newton(X, is_case, l1, l2)
+    coef = np.where(np.abs(b[1:]) < ZERO, 0, b[1:]) / scale
+    return float(b[0] - coef @ center), coef
+
+
+def newton(X: Array, is_case: Array, l1: Array, l2: Array, tolerance: float = 1e-7) -> Array:
+    """The coefficients at which the penalised loss is least. The first column of ``X`` is ones."""
     side = np.where(is_case, 1, -1)
 
     def loss(b: Array) -> float:
@@ -39,6 +46,8 @@ def fit_logistic(
         return float(-log_likelihood + l1 @ np.abs(b) + l2 @ b**2 / 2)
 
     b = np.zeros(X.shape[1])
+    b[0] = logit(is_case.mean())
+    least = loss(b)
     for _ in range(_MOST_STEPS):
         missed = expit(-side * (X @ b))  # each person's chance of what did not happen
         pull = X.T @ (side * missed) / len(X) - l2 * b
@@ -53,13 +62,12 @@ def fit_logistic(
         )
         while True:
             better = np.where((l1 > 0) & ((b + step) * sign < 0), 0, b + step)
-            if loss(better) <= loss(b) * (1 + 1e-14):
+            if (reached := loss(better)) <= least * (1 + 1e-14 * max(np.abs(b).sum(), 1)):
                 break
             step /= 2
-        b, moved = better, np.abs(better - b).max()
-        if moved < 1e-7:
-            coef = np.where(np.abs(b[1:]) < ZERO, 0, b[1:]) / scale
-            return float(b[0] - coef @ center), coef
+        b, least, moved = better, reached, np.abs(better - b).max()
+        if moved < tolerance:
+            return b
     raise InputError("The regression did not converge. Look for extreme values among the items.")
 
 

@@ -16,7 +16,7 @@ from plainscore.scores.batched.penalised import Penalty, check_penalty
 from plainscore.scores.batched.recipes import Recipes
 from plainscore.scores.logistic import fit_logistic
 from plainscore.scores.rounding import Bands, Digits, read_digits, to_points
-from plainscore.scores.total_score import TotalScore, Training
+from plainscore.scores.total_score import SteppedScore, Training
 from plainscore.wording import counted, listed
 
 
@@ -37,7 +37,7 @@ def score_name(method: str, digits: Digits) -> str:
     return f"{kind} score from {METHOD_NAMES[method]}"
 
 
-class PointScore(TotalScore):
+class PointScore(SteppedScore):
     """Weigh each item by logistic regression, then round the weights to a few points.
 
     With coefficients b, an item earns sign(b) · ceil(m · abs(b) / max abs(b)) points for each step
@@ -57,6 +57,9 @@ class PointScore(TotalScore):
         method's own path, such as ``"10%"``.
     cv
         A number of stratified folds, or a scikit-learn splitter, for choosing the penalty.
+    rounding
+        ``"up"`` is the rule above, which keeps every selected item. ``"nearest"`` takes the nearest
+        whole number, and so drops the items with small coefficients.
     positive
         The label of the cases. Outcomes of 0/1, true/false or yes/no need none.
     random_state
@@ -96,6 +99,7 @@ class PointScore(TotalScore):
         penalty: Penalty = "cv",
         cv: Any = INNER_FOLDS,
         *,
+        rounding: str = "up",
         positive: Any = None,
         random_state: Any = 0,
         coded_by: Codebook | None = None,
@@ -104,13 +108,17 @@ class PointScore(TotalScore):
         self.digits = digits
         self.penalty = penalty
         self.cv = cv
+        self.rounding = rounding
         self.positive = positive
         self.random_state = random_state
         self.coded_by = coded_by
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn the coefficients, the bands, the points and the risk of each total."""
-        people = Training.read(X, y, self.positive, self)
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Learn the coefficients, the bands, the points and the risk of each total.
+
+        The rows of one of the ``groups`` share a fold while the penalty is chosen.
+        """
+        people = Training.read(X, y, self.positive, self, groups)
         # Choosing the items and the penalty takes up to a thousand fits, so it is done in batches.
         (choice,) = self._batch(people).fit(self.method, [self.penalty])
         return self.fit_chosen(people, choice)
@@ -134,11 +142,13 @@ class PointScore(TotalScore):
         name = score_name(self.method, digits)
         title, notes = name[0].upper() + name[1:], fit_notes(choice, people.items, self.method)
         if digits == "refined":
-            self.settle(title, people, coef, Bands.none(len(coef)), notes, self.intercept_)
+            self.settle_steps(title, people, coef, Bands.none(len(coef)), notes, self.intercept_)
         else:
             bands = Bands.learn(people.answers)
-            points = to_points(coef * bands.step, digits, choice.diverging[0], choice.separated[0])
-            self.settle(title, people, points, bands, notes)
+            points = to_points(
+                coef * bands.step, digits, choice.diverging[0], choice.separated[0], self.rounding
+            )
+            self.settle_steps(title, people, points, bands, notes)
         return self
 
     def path(self, X: Any, y: Any) -> pd.DataFrame:
@@ -161,23 +171,33 @@ class PointScore(TotalScore):
         }
         return pd.concat(tables, axis=1)
 
-    def refitter(self, X: Any, y: Any) -> Recipes | None:
+    def refitter(self, X: Any, y: Any, groups: Any = None) -> Recipes | None:
         """Repeats this fit on many samples at once. A subclass may fit differently, so has none."""
         if type(self) is not PointScore:
             return None
-        batch = self._batch(Training.read(X, y, self.positive, clone(self)))
+        batch = self._batch(Training.read(X, y, self.positive, clone(self), groups))
         levels = [read_digits(self.digits)]
-        return Recipes(batch.design, [self.method], [self.penalty], levels, batch.seed, self.cv)
+        return Recipes(
+            batch.design,
+            [self.method],
+            [self.penalty],
+            levels,
+            batch.seed,
+            self.cv,
+            self.rounding,
+            batch.groups,
+        )
 
     def _batch(self, people: Training) -> Batch:
         check_method(self.method, people.answers)
         check_penalty(self.penalty)
+        require_choice("rounding", self.rounding, ("up", "nearest"))
         is_splitter = hasattr(self.cv, "split") and not isinstance(self.cv, str)
         is_count = isinstance(self.cv, Integral) and int(self.cv) >= 2
         if not (is_splitter or is_count):
             raise InputError(f"cv={self.cv!r} must be 2 or more folds, or a scikit-learn splitter.")
         design, everyone = Design(people.answers, people.is_case), np.arange(len(people.answers))
-        return Batch(design, [everyone], self.cv, fixed_seed(self.random_state))
+        return Batch(design, [everyone], self.cv, fixed_seed(self.random_state), people.groups)
 
 
 def fit_notes(fit: Fits, items: pd.Index, method: str) -> list[str]:

@@ -49,8 +49,10 @@ def level_name(digits: Digits) -> str:
     return str(digits) if digits in ("refined", "sum") else counted(int(digits), "digit")
 
 
-def to_points(coef: Array, digits: Digits, diverging: Array, separated: Array) -> Array:
-    """points = sign(b) · ceil(m · |b| / max|b|), along the last axis.
+def to_points(
+    coef: Array, digits: Digits, diverging: Array, separated: Array, rounding: str = "up"
+) -> Array:
+    """points = sign(b) · ceil(m · |b| / max|b|), along the last axis; or else the nearest.
 
     A diverging coefficient would flatten all others to one point. So the largest *finite*
     coefficient sets the scale, and a diverging item takes m. Where the diverging items tell every
@@ -65,6 +67,8 @@ def to_points(coef: Array, digits: Digits, diverging: Array, separated: Array) -
     tops = diverging & ~separated
     largest = np.where(tops, 0, size).max(axis=-1, keepdims=True)
     share = np.where(tops, 1, size / np.where(largest > 0, largest, 1))
+    if rounding == "nearest":
+        return (np.sign(coef) * np.floor(most * share + 0.5)).astype(int)
     return (np.sign(coef) * np.clip(np.ceil(most * share - _SLACK), 1, most)).astype(int)
 
 

@@ -45,6 +45,11 @@ class Line:
     step: float | None = None
     blank: float | None = None
 
+    def boxes(self, item: Item) -> list[tuple[str, float]]:
+        """Each answer as the form shows it, with its points."""
+        texts = {spelled(answer.value): answer.text for answer in item.answers}
+        return [(texts[value], points) for value, points in self.points.items()]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scorecard(Model):
@@ -52,6 +57,7 @@ class Scorecard(Model):
 
     The log-odds of the ``outcome`` are ``intercept`` + ``slope`` × total, where its share is
     ``prevalence``. A published score may have a table of ``stated_risks`` instead, or no risks.
+    ``most_blanks`` limits how many of its items a person may leave unanswered.
 
     Examples
     --------
@@ -72,13 +78,16 @@ class Scorecard(Model):
     stated_risks: tuple[tuple[Band, float], ...] = ()
     risk_label: str = "Risk"
     notes: tuple[str, ...] = ()
+    most_blanks: int | None = None
 
     def __post_init__(self) -> None:
         if [line.item for line in self.lines] != [item.name for item in self.codebook]:
             raise InputError("The items that earn points are not those of the codebook.")
         for line, item in self._rows:
             values = [spelled(answer.value) for answer in item.answers]
-            if list(line.points) != values or not (values or (item.is_free and line.step)):
+            if sorted(line.points) != sorted(values) or not (
+                values or (item.is_free and line.step)
+            ):
                 raise InputError(f"The points of {item.name!r} do not match its answers.")
         numbers = [self.intercept, self.slope]
         numbers += [n for one in self.lines for n in (one.step, one.blank, *one.points.values())]
@@ -93,11 +102,12 @@ class Scorecard(Model):
         """The ``total`` and ``risk`` of each row as the file has it, or its ``problem`` in words.
 
         Only the columns that earn points are needed. A row with an impossible answer, an unknown
-        word or a gap has no total and no risk. ``problem`` is empty for every other row.
+        word or a gap that the card does not allow has no total and no risk. ``problem`` is empty
+        for every other row.
         """
         table = as_table(table)
         codes, problems = self.codebook.code(table)
-        totals = np.zeros(len(table))
+        totals, blanks = np.zeros((2, len(table)))
         for line, item in self._rows:
             earned = _earned(line, item, codes[item.name])
             is_blank = pd.isna(codes[item.name]) & (problems[item.name] == "")
@@ -106,11 +116,18 @@ class Scorecard(Model):
             else:
                 earned[is_blank] = line.blank
             totals += earned
+            blanks += is_blank
+        if self.most_blanks is not None:
+            too_many = blanks > self.most_blanks
+            problems[None] = np.where(
+                too_many, f"more than {self.most_blanks} of the answers are blank", ""
+            )
+            totals[too_many] = np.nan
         totals = totals.round(TIE_DECIMALS)
         risks = self.risk_of(totals)
         if self.stated_risks:
             unlisted = np.isnan(risks) & ~np.isnan(totals)
-            problems[None] = np.where(unlisted, "the score states no risk for this total", "")
+            problems[()] = np.where(unlisted, "the score states no risk for this total", "")
         scored = {"total": totals, "risk": risks, "problem": joined_problems(problems, len(table))}
         return pd.DataFrame(scored, table.index)
 
@@ -141,6 +158,13 @@ class Scorecard(Model):
     def asking(self, questions: Mapping[Any, str]) -> "Scorecard":
         """The card with these question texts."""
         return replace(self, codebook=self.codebook.asking(questions))
+
+    @property
+    def blanks_rule(self) -> str:
+        """A sentence on the most blanks allowed, after a space; or nothing."""
+        if self.most_blanks is None:
+            return ""
+        return f" With more than {counted(self.most_blanks, 'blank')} there is no total."
 
     @property
     def is_whole(self) -> bool:
@@ -201,8 +225,17 @@ class Scorecard(Model):
 
     @property
     def points(self) -> pd.DataFrame:
-        """A row for each item: its ``question``, its ``answers``, and the ``points`` for a step."""
-        rows = [(item.question, _steps(line, item), line.step) for line, item in self._rows]
+        """A row for each item: its ``question``, its ``answers``, and the ``points`` for a step.
+
+        Where steps are uneven, each answer has its points in brackets, and ``points`` is the most.
+        """
+        if self._has_even_steps:
+            rows = [(item.question, _steps(line, item), line.step) for line, item in self._rows]
+        else:
+            rows = [
+                (item.question, _boxes(line, item), max(_possible(line) or [line.step or 0]))
+                for line, item in self._rows
+            ]
         index = pd.Index([item.name for item in self.codebook], name="item")
         table = pd.DataFrame(rows, index, ["question", "answers", "points"])
         if self.is_whole and table["points"].notna().all():
@@ -213,8 +246,7 @@ class Scorecard(Model):
         """A row for each box of the form: its ``item``, its ``answer`` and its ``points``."""
         rows = []
         for line, item in self._rows:
-            pairs = zip(item.answers, line.points.values(), strict=True)
-            rows += [(item.name, answer.text, plain(points)) for answer, points in pairs]
+            rows += [(item.name, text, plain(points)) for text, points in line.boxes(item)]
             if item.is_free:
                 rows.append((item.name, f"each unit{_from_mirror(item)}", line.step))
             if line.blank is not None:
@@ -222,23 +254,23 @@ class Scorecard(Model):
         return pd.DataFrame(rows, columns=["item", "answer", "points"])
 
     def to_frame(self) -> pd.DataFrame:
-        """The items and their points: by the step, or by the answer where steps are uneven."""
-        return self.points if self._has_even_steps else self.by_answer()
+        """The items and their points."""
+        return self.points
 
     def summary(self) -> Summary:
         """The card as it would be handed over."""
         title = f"{self.title}: {counted(len(self.lines), 'item')}."
         if not self.lines:
             return Summary(title, None, self.notes, self.risk_summary())
-        how = (
-            "Multiply each answer by its points"
-            if self._has_even_steps
-            else "Take each answer's points"
-        )
-        table = self.to_frame()
+        table = self.points
         if not self.is_whole:
             table = table.assign(points=table["points"].map(in_digits))
-        return Summary(f"{title} {how}, and add up.", table, self.notes, self.risk_summary())
+        how = "Multiply each answer by its points"
+        if not self._has_even_steps:
+            how, table = "Take each answer's (points)", table.drop(columns="points")
+        return Summary(
+            f"{title} {how}, and add up.{self.blanks_rule}", table, self.notes, self.risk_summary()
+        )
 
     def risk_summary(self) -> Summary:
         """The risks alone."""
@@ -283,7 +315,7 @@ def in_digits(points: float) -> str:
 def _earned(line: Line, item: Item, codes: Array) -> Array:
     if item.is_free:
         return codes * line.step
-    points = np.array([*line.points.values(), np.nan])
+    points = np.array([*(line.points[spelled(one.value)] for one in item.answers), np.nan])
     return points[pd.Index(item.codes, dtype=codes.dtype).get_indexer(codes)]
 
 
@@ -295,13 +327,20 @@ def _from_mirror(item: Item) -> str:
     return "" if item.mirror is None else f" below {in_full(item.mirror)}"
 
 
+def _boxes(line: Line, item: Item) -> str:
+    boxes = line.boxes(item) or [(f"each unit{_from_mirror(item)}", line.step or 0)]
+    boxes += [] if line.blank is None else [("blank", line.blank)]
+    unit = f"{item.unit}: " if item.unit else ""
+    return unit + ", ".join(f"{text} ({in_digits(points)})" for text, points in boxes)
+
+
 def _steps(line: Line, item: Item) -> str:
     """What to multiply by the points."""
     unit = f" ({item.unit})" if item.unit else ""
     if item.is_free and item.mirror is None:
         return item.span or "any number"
     steps = [plain(round(points / (line.step or 1), 6)) for points in line.points.values()]
-    texts = [answer.text for answer in item.answers]
+    texts = [text for text, _ in line.boxes(item)]
     if item.is_free or (
         item.mirror is not None and texts == [spelled(item.turned(n)) for n in steps]
     ):

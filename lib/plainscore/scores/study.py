@@ -12,19 +12,27 @@ from numpy.typing import ArrayLike
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.evaluation.estimators import is_numeric
 from plainscore.evaluation.held_out import run_trials
 from plainscore.evaluation.intervals import auc_interval, difference_interval
-from plainscore.evaluation.splits import REPEATS, Splits, require_enough
-from plainscore.evaluation.trials import Trials, mean
+from plainscore.evaluation.splits import (
+    FEWEST_GROUPS,
+    REPEATS,
+    SMALLEST_CLASS,
+    Splits,
+    require_enough,
+)
+from plainscore.evaluation.trials import UNSEEN, Trials, mean
 from plainscore.evaluation.validation import resampling_notes
 from plainscore.results import Result, Summary
 from plainscore.scores.batched.batch import METHOD_NAMES, METHODS
 from plainscore.scores.batched.design import Design, Fits
 from plainscore.scores.batched.penalised import Penalty, check_penalty
 from plainscore.scores.batched.recipes import Recipes
-from plainscore.scores.point_score import PointScore, check_method, fit_notes
-from plainscore.scores.recommendation import Recommendation, recommend
+from plainscore.scores.point_score import PointScore, check_method, fit_notes, score_name
+from plainscore.scores.recommendation import USUAL_MOST_ITEMS, Chooser, Recommendation
 from plainscore.scores.rounding import LEVELS, Digits, read_digits
+from plainscore.scores.short.score import ShortScore
 from plainscore.scores.total_score import Training
 from plainscore.wording import counted, listed
 
@@ -33,6 +41,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 KEPT_PENALTIES: tuple[Penalty, ...] = ("cv", "cv-1se", "50%", "10%", "1%", "0.1%", "0.01%")
+_NO_TABLE = "Too few people have a complete row of numbers for the paper's twenty scores."
 
 
 def cost_of_simplicity(
@@ -44,19 +53,26 @@ def cost_of_simplicity(
     penalty: Penalty = "cv",
     resamples: int | ArrayLike = 500,
     tolerance: float = 0.01,
+    max_items: int | None = None,
+    signs: Any = "own",
+    include: Any = (),
+    groups: Any = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> "Study":
-    """Measure what rounding a score costs, as Rousson et al. (2023) did, with intervals.
+    """Measure what rounding a score costs, as Rousson et al. (2023) did, and recommend a short one.
 
     Each method gives a refined score, scores with 3, 2 and 1 digits, and a sum score. Every step
     (selection, the choice of the penalty, bands and rounding) is repeated in each of 5 × 10
-    stratified folds and in each resample.
+    stratified folds and in each resample. These scores need complete rows of numbers.
+
+    The recommendation is the shortest :class:`ShortScore` within ``tolerance`` of the best. It
+    uses the people with gaps and the categories too.
 
     Parameters
     ----------
     X, y
-        Numeric answers with no gaps, and the two-class outcome.
+        The answers, and the two-class outcome.
     positive
         The label of the cases. Outcomes of 0/1, true/false or yes/no need none.
     methods
@@ -66,7 +82,14 @@ def cost_of_simplicity(
     resamples
         A count, or a matrix of row numbers with one resample a row.
     tolerance
-        How much expected AUC the recommended score may give up for its simplicity.
+        How much expected AUC the recommended score may give up for its shortness.
+    max_items
+        The longest score to try. By default that is 10, and the plain total of a scale competes
+        however long it is.
+    signs, include
+        For the recommended score, as in :class:`ShortScore`.
+    groups
+        The clinic or the person of each row. Their rows stay together in every fold and resample.
     random_state, n_jobs
         The seed, and joblib's workers. The result does not depend on the workers.
 
@@ -78,27 +101,56 @@ def cost_of_simplicity(
     >>> study.to_frame()["digits"].tolist()
     ['refined', '3', '2', '1', 'sum']
     """
-    people = Training.read(X, y, positive, PointScore())
+    everyone = Training.read(X, y, positive, PointScore(), groups).who_answered()
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     if not methods:
         raise InputError(f"methods is empty. Give some of {listed(METHODS)}.")
-    for method in methods:
-        check_method(method, people.answers)
     check_penalty(penalty)
     _check_tolerance(tolerance)
-    require_enough(people.is_case)
-    splits = Splits.draw(people.is_case, resamples, random_state)
-    penalties = list(dict.fromkeys([*KEPT_PENALTIES, penalty]))
-    recipes = Recipes(
-        Design(people.answers, people.is_case), methods, penalties, LEVELS, splits.seed
+    require_enough(everyone.is_case)
+    splits = Splits.draw(everyone.is_case, resamples, random_state, everyone.groups)
+    longest = USUAL_MOST_ITEMS if max_items is None else max_items
+    recipe = ShortScore(longest, signs=signs, include=include, positive=everyone.positive)
+    lengths = recipe.searcher(everyone)
+    chooser = Chooser(everyone, recipe, lengths, max_items is not None, splits.seed, n_jobs)
+
+    people = _complete_rows(everyone)
+    if people is None:
+        return Study(chooser, splits, None, penalty, tolerance)
+    for method in methods:
+        check_method(method, people.answers)
+    own = splits
+    if len(people.is_case) < len(everyone.is_case):
+        own = Splits.draw(people.is_case, splits.resamples, splits.seed, people.groups)
+    return Study(
+        chooser, splits, _repeat(people, own, methods, penalty, n_jobs), penalty, tolerance
     )
+
+
+def _complete_rows(everyone: Training) -> Training | None:
+    """The numbers of those who have no gap, if they are enough for the paper's scores."""
+    numeric = [name for name, column in everyone.columns.items() if is_numeric(column)]
+    people = everyone.only(~everyone.gaps[:, everyone.items.isin(numeric)].any(axis=1), numeric)
+    smaller = min(people.is_case.sum(), (~people.is_case).sum())
+    few_groups = people.groups is not None and len(set(people.groups)) < FEWEST_GROUPS
+    too_few = (
+        not numeric or smaller < SMALLEST_CLASS or len(people.is_case) <= len(numeric) or few_groups
+    )
+    return None if too_few and people is not everyone else people
+
+
+def _repeat(
+    people: Training, splits: Splits, methods: list[str], penalty: Penalty, n_jobs: int | None
+) -> "Repetitions":
+    penalties = list(dict.fromkeys([*KEPT_PENALTIES, penalty]))
+    design = Design(people.answers, people.is_case)
+    recipes = Recipes(design, methods, penalties, LEVELS, splits.seed, groups=people.groups)
     trials, refits = run_trials(recipes, splits, n_jobs)
     signs = np.zeros((len(recipes.fits), len(splits), len(people.items)), np.int8)
     diverged = np.zeros(signs.shape[:2], bool)
     for number, refit in refits.items():
         signs[:, number], diverged[:, number] = refit.details.signs, refit.details.diverged
-    repetitions = Repetitions(trials, signs, diverged, *refits[0].details.whole)
-    return Study(people, splits, recipes, repetitions, penalty, tolerance)
+    return Repetitions(people, recipes, trials, signs, diverged, *refits[0].details.whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +162,8 @@ class Repetitions:
     scores.
     """
 
+    people: Training
+    recipes: Recipes
     trials: Trials
     signs: Array
     diverged: Array
@@ -121,12 +175,27 @@ class Repetitions:
 class Study(Result):
     """What each score's simplicity costs. It keeps the answers, to hand out its scores."""
 
-    people: Training
+    chooser: Chooser
     splits: Splits
-    recipes: Recipes
-    repetitions: Repetitions
+    twenty: Repetitions | None
     penalty: Penalty
     tolerance: float
+
+    @property
+    def repetitions(self) -> Repetitions:
+        """What the paper's scores did in each sample."""
+        if self.twenty is None:
+            raise InputError(_NO_TABLE)
+        return self.twenty
+
+    @property
+    def people(self) -> Training:
+        """The complete rows, to which the paper's scores were fitted."""
+        return self.repetitions.people
+
+    @property
+    def recipes(self) -> Recipes:
+        return self.repetitions.recipes
 
     @property
     def resamples(self) -> int:
@@ -136,7 +205,7 @@ class Study(Result):
     @property
     def penalties(self) -> tuple[Penalty, ...]:
         """The penalties that :meth:`at` can switch to."""
-        return tuple(self.recipes.penalties)
+        return tuple(self.recipes.penalties if self.twenty else [self.penalty])
 
     def at(
         self,
@@ -174,6 +243,8 @@ class Study(Result):
         refined score's ``expected`` minus this one's, with an interval from ``cost_low`` to
         ``cost_high``.
         """
+        if self.twenty is None:
+            return pd.DataFrame()
         trials = self.trials
         costs = trials[:, :1] - trials
         low, high = auc_interval(trials)
@@ -199,15 +270,28 @@ class Study(Result):
         weights = self.repetitions.weights[self._fits].reshape(len(self._scores), -1)
         return pd.DataFrame(weights.T, self.people.items, self._scores)
 
+    def by_length(self) -> pd.DataFrame:
+        """The held-out AUC of the short score of at most 1, 2, 3 … items.
+
+        ``low`` to ``high`` is its 95% interval, and ``cost`` how far it is below the best length's,
+        with a paired interval. ``alike`` marks the lengths that cannot be told apart from that one.
+        With under 2,000 people the folds are repeated 20 times, so that no seed decides the length.
+        """
+        return self.chooser.by_length()
+
     def selection(self, *, in_sum: bool = False) -> pd.DataFrame:
-        """The share of resamples in which each method kept each item, or its sum score did."""
-        signs = self._in_resamples(self.repetitions.signs)
-        kept = np.where(self._fitted[..., None], signs > 0 if in_sum else signs != 0, np.nan)
-        return pd.DataFrame(
-            mean(kept.transpose(2, 0, 1)),
-            self.people.items,
-            pd.Index(self.recipes.methods, name="method"),
-        )
+        """The share of resamples in which each method kept each item, or its sum score did.
+
+        The last column is for the short score of the recommended length.
+        """
+        table = pd.DataFrame(index=self.chooser.people.items)
+        if self.twenty is not None:
+            signs = self._in_resamples(self.repetitions.signs)
+            kept = np.where(self._fitted[..., None], signs > 0 if in_sum else signs != 0, np.nan)
+            shares = mean(kept.transpose(2, 0, 1))
+            table = table.join(pd.DataFrame(shares, self.people.items, self.recipes.methods))
+        table["short"] = self.chooser.selection(self.recommendation.length, self.splits)
+        return table.rename_axis(columns="method")
 
     def score(self, method: str, digits: Digits) -> PointScore:
         """One of the study's scores, fitted to everyone. Any number of digits will do."""
@@ -225,15 +309,27 @@ class Study(Result):
 
     @cached_property
     def recommendation(self) -> Recommendation:
-        """The simplest score expected to come within ``tolerance`` of the best refined one."""
-        return recommend(
-            self.to_frame(), self.trials, self.tolerance, self.score, self.recipes, self.splits
-        )
+        """The shortest score within ``tolerance`` of the best, or none if nothing predicts."""
+        refined = None
+        if self.twenty is not None and self.people is self.chooser.people:
+            best = int(np.nan_to_num(self.trials.expected[:, 0]).argmax())
+            name = score_name(self.recipes.methods[best], "refined")
+            refined = name, self.trials.in_folds[best, 0, :, UNSEEN]
+        return self.chooser.recommend(self.tolerance, refined)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What a reader should doubt."""
-        notes = [*self.recommendation.notes, *self.people.notes(cannot_subtract=True)]
+        """What a reader should doubt in the paper's scores."""
+        if self.twenty is None:
+            return (_NO_TABLE,)
+        notes, everyone = self.people.item_notes(cannot_subtract=True), self.chooser.people
+        if lost := len(everyone.is_case) - len(self.people.is_case):
+            notes.append(
+                "The paper's scores need complete rows, and so lack "
+                f"{counted(lost, 'person', 'people')}."
+            )
+        if len(words := everyone.items.difference(self.people.items, sort=False)):
+            notes.append(f"The paper's scores need numbers, and so lack {listed(words)}.")
         for method, fit in zip(self.recipes.methods, self._fits, strict=True):
             notes += fit_notes(self.repetitions.everyone[fit], self.people.items, method)
         if separated := int(self._in_resamples(self.repetitions.diverged).any(axis=0).sum()):
@@ -245,22 +341,33 @@ class Study(Result):
 
     def summary(self) -> Summary:
         """The recommendation, then each score's expected AUC, cost and corrected AUC."""
+        advice = self.recommendation
+        if self.twenty is None:
+            return Summary(advice.summary().headline, notes=(*advice.notes, *self.notes))
         table = self.to_frame().replace({"method": METHOD_NAMES}).set_index(["method", "digits"])
         shown = ["items", "expected", "low", "high", "cost", "cost_low", "cost_high"]
-        is_case = self.splits.is_case
+        is_case = self.people.is_case
         headline = (
-            f"{self.recommendation.summary().headline} The table rests on "
+            f"{advice.summary().headline} The table of the paper's scores rests on "
             f"{counted(len(is_case), 'row')} with {counted(is_case.sum(), 'case')}, "
-            f"{REPEATS} × {self.splits.folds} folds and {counted(self.resamples, 'resample')}; "
+            f"{REPEATS} × {self.trials.folds} folds and {counted(self.resamples, 'resample')}; "
             "its intervals are 95%."
         )
-        return Summary(headline, table[[*shown, "apparent", "corrected"]], self.notes)
+        return Summary(
+            headline, table[[*shown, "apparent", "corrected"]], (*advice.notes, *self.notes)
+        )
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Each simple score's cost, with its interval."""
         from plainscore.plots.scores import plot_costs
 
         return plot_costs(self, ax)
+
+    def plot_lengths(self, ax: "Axes | None" = None) -> "Axes":
+        """The held-out AUC by length, with the recommended score and any plain total."""
+        from plainscore.plots.scores import plot_lengths
+
+        return plot_lengths(self, ax)
 
     def plot_points(self) -> "Figure":
         """The paper's Figure 1: the coefficients and points, a row of panels for each method."""
@@ -282,7 +389,8 @@ class Study(Result):
         return np.isfinite(self.trials.optimisms[:, 0])
 
     def _in_resamples(self, by_fit_and_sample: Array) -> Array:
-        return by_fit_and_sample[self._fits, len(self.splits) - self.resamples : len(self.splits)]
+        first = 1 + REPEATS * self.repetitions.trials.folds
+        return by_fit_and_sample[self._fits, first : first + self.resamples]
 
 
 def _check_tolerance(tolerance: float) -> None:

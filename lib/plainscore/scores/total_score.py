@@ -1,7 +1,8 @@
 """What every fitted score can do: add up, give a risk, and hand over its card."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from typing import Any
 
@@ -14,53 +15,82 @@ from sklearn.utils.validation import check_is_fitted
 from plainscore.arrays import Array, Columns
 from plainscore.errors import InputError
 from plainscore.evaluation.estimators import Classifier, Coding, is_numeric, outcome_words
+from plainscore.evaluation.splits import read_groups
 from plainscore.files.cells import spelled
 from plainscore.questionnaire.bands import between
 from plainscore.questionnaire.codebook import Codebook
 from plainscore.questionnaire.item import Answer, Item
 from plainscore.questionnaire.outcome import read_classes
-from plainscore.questionnaire.suspects import LARGEST_ANSWER
+from plainscore.questionnaire.suspects import LARGEST_ANSWER, skipped_nearly_all
 from plainscore.scores.logistic import risk_line
 from plainscore.scores.rounding import Bands, refined_totals
 from plainscore.scores.scorecard import Line, Scorecard
 from plainscore.wording import counted, listed
 
 # An item counts as reversed when its correlation with the outcome is this many errors below zero.
-_CLEARLY_NEGATIVE = -2.5
+CLEARLY_AGAINST = -2.5
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """The people that a score is fitted to: their ``answers`` as numbers, and who is a case."""
+    """The people that a score is fitted to: their coded ``columns``, and who is a case."""
 
     coding: Coding
-    items: pd.Index
-    answers: Array
+    columns: Columns
     is_case: Array
     classes: Array
     positive: Any
     outcome: str
+    groups: Array | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def read(cls, X: Any, y: Any, positive: Any, estimator: Any = None) -> "Training":
-        """Read numeric answers with no gaps, and an outcome of two classes."""
+    def read(
+        cls, X: Any, y: Any, positive: Any, estimator: Any = None, groups: Any = None
+    ) -> "Training":
+        """Read a table of answers, and an outcome of two classes."""
         coding, columns = Coding.learn(estimator or TotalScore(), X, y, numbers=True)
         classes = read_classes(y, X)
         outcome = classes.binary(positive)
         name, case = outcome_words(y, classes.name, outcome.positive)
-        items = pd.Index(list(columns), name="item", tupleize_cols=False)
-        answers = _complete(columns)
-        return cls(
-            coding,
-            items,
-            answers,
-            outcome.is_case,
-            classes.labels,
-            outcome.positive,
-            f"{name} is {case}",
+        about = classes.labels, outcome.positive, f"{name} is {case}"
+        return cls(coding, columns, outcome.is_case, *about, read_groups(groups, y))
+
+    @cached_property
+    def items(self) -> pd.Index:
+        return pd.Index(list(self.columns), name="item", tupleize_cols=False)
+
+    @cached_property
+    def answers(self) -> Array:
+        """Person × item, for a method that needs numbers with no gaps."""
+        return _complete(self.columns)
+
+    @cached_property
+    def gaps(self) -> Array:
+        return np.array([pd.isna(column) for column in self.columns.values()]).T
+
+    def only(self, rows: Array, names: Sequence[Any]) -> "Training":
+        """Some of the people and items."""
+        if rows.all() and len(names) == len(self.columns):
+            return self
+        groups = None if self.groups is None else pd.factorize(self.groups[rows])[0]
+        coding = replace(self.coding, codebook=self.coding.codebook.only(names))
+        columns = {name: self.columns[name][rows] for name in names}
+        return replace(
+            self, coding=coding, columns=columns, is_case=self.is_case[rows], groups=groups
         )
 
-    def notes(self, cannot_subtract: bool) -> list[str]:
+    def who_answered(self) -> "Training":
+        """The people who did not skip nearly everything."""
+        skipped = skipped_nearly_all(self.gaps)
+        if not skipped.any():
+            return self
+        if len(set(self.is_case[~skipped])) < 2:
+            raise InputError("Without the people who skipped nearly every item, one class is left.")
+        note = f"Left out for skipping nearly every item: {counted(skipped.sum(), 'row')}."
+        return replace(self.only(~skipped, list(self.columns)), notes=(note,))
+
+    def item_notes(self, cannot_subtract: bool) -> list[str]:
         """Constant items, and those that a score which ``cannot_subtract`` must pass over."""
         notes = []
         varies = np.ptp(self.answers, axis=0) > 0
@@ -69,7 +99,7 @@ class Training:
         varying = self.answers[:, varies]
         cases = (self.is_case - self.is_case.mean()) / self.is_case.std()
         z = cases @ ((varying - varying.mean(axis=0)) / varying.std(axis=0)) / np.sqrt(len(cases))
-        if cannot_subtract and len(reverse := self.items[varies][z < _CLEARLY_NEGATIVE]):
+        if cannot_subtract and len(reverse := self.items[varies][z < CLEARLY_AGAINST]):
             notes.append(
                 f"Higher answers go with fewer cases in {listed(reverse)}, as coded. "
                 "A sum score cannot subtract, so check which items should be reversed."
@@ -95,12 +125,8 @@ class TotalScore(Classifier):
         items that earn points are needed. An answer off its item's scale is an error.
         """
         check_is_fitted(self, "points_")
-        counts = (self.points_ != 0).to_numpy()
-        index, columns = self.coding_.read(X, self.points_.index[counts])
-        answers = np.zeros((len(index), len(counts)))
-        if counts.any():
-            answers[:, counts] = _complete(columns)
-        totals = self._add_up(answers)
+        index, columns = self.coding_.read(X, self.points_.index[self.points_ != 0])
+        totals = self._add_up(columns, len(index))
         return pd.Series(totals, index, name="total") if isinstance(X, pd.DataFrame) else totals
 
     def decision_function(self, X: Any) -> Array:
@@ -129,15 +155,9 @@ class TotalScore(Classifier):
         """
         check_is_fitted(self, "points_")
         self.coding_.require_known(self.points_.index[self.points_ != 0])
-        rows = [
-            _line(item, step, self._bands.cuts.get(place))
-            for place, (item, step) in enumerate(
-                zip(self.coding_.codebook, self.points_, strict=True)
-            )
-            if step
-        ]
+        rows = self._lines()
         card = Scorecard(
-            self._title,
+            self._name,
             self._outcome,
             Codebook(tuple(item for item, _ in rows)).asking(questions or {}),
             tuple(line for _, line in rows),
@@ -146,6 +166,7 @@ class TotalScore(Classifier):
             self.prevalence_,
             risk_label=f"Risk in this sample ({self.prevalence_:.0%} cases)",
             notes=self.notes_,
+            most_blanks=self._blanks_allowed(),
         )
         return card if prevalence is None else card.at(prevalence)
 
@@ -162,7 +183,7 @@ class TotalScore(Classifier):
         title: str,
         people: Training,
         points: Array,
-        bands: Bands,
+        totals: Array,
         notes: list[str],
         intercept: float | None = None,
     ) -> None:
@@ -171,18 +192,11 @@ class TotalScore(Classifier):
         people.coding.record(self)
         self.prevalence_ = float(people.is_case.mean())
         self.points_ = pd.Series(points, people.items, name="points")
-        self._title, self._outcome, self._bands = title, people.outcome, bands
-        totals = self._add_up(people.answers)
+        self._name, self._outcome = title, people.outcome
         line = risk_line(totals, people.is_case) if intercept is None else (intercept, 1.0)
         self.risk_intercept_, self.risk_slope_ = line
 
-        is_sum = bool(np.isin(points, (0, 1)).all())
-        notes = [*people.notes(is_sum), *notes, *people.coding.doubts(people.items[points != 0])]
-        if banded := [people.items[place] for place in bands.cuts if points[place]]:
-            notes.append(
-                f"Points go to bands of {listed(banded, len(banded))}, cut near the quartiles, "
-                f"since only whole answers up to {LARGEST_ANSWER} earn points by the step."
-            )
+        notes = [*people.notes, *notes, *people.coding.doubts(people.items[points != 0])]
         if not points.any():
             notes.append("No item earns points, so everyone has the same total and the same risk.")
         elif self.risk_slope_ < 0:
@@ -195,10 +209,50 @@ class TotalScore(Classifier):
             )
         self.notes_ = tuple(notes)
 
-    def _add_up(self, answers: Array) -> Array:
+    def _add_up(self, columns: Columns, people: int) -> Array:
+        raise NotImplementedError
+
+    def _lines(self) -> list[tuple[Item, Line]]:
+        raise NotImplementedError
+
+    def _blanks_allowed(self) -> int | None:
+        return None
+
+
+class SteppedScore(TotalScore):
+    """A score that multiplies each answer, or each band of a measurement, by its item's points."""
+
+    def settle_steps(
+        self,
+        title: str,
+        people: Training,
+        points: Array,
+        bands: Bands,
+        notes: list[str],
+        intercept: float | None = None,
+    ) -> None:
+        """As ``settle``, for these points a step."""
+        self._bands = bands
+        notes = [*people.item_notes(cannot_subtract=bool(np.isin(points, (0, 1)).all())), *notes]
+        if banded := [people.items[place] for place in bands.cuts if points[place]]:
+            notes.append(
+                f"Points go to bands of {listed(banded, len(banded))}, cut near the quartiles, "
+                f"since only whole answers up to {LARGEST_ANSWER} earn points by the step."
+            )
+        totals = refined_totals(points, bands.apply(people.answers))
+        self.settle(title, people, points, totals, notes, intercept)
+
+    def _add_up(self, columns: Columns, people: int) -> Array:
         points = self.points_.to_numpy()
+        answers = np.zeros((people, len(points)))
+        if columns:
+            answers[:, points != 0] = _complete(columns)
         totals = refined_totals(points, self._bands.apply(answers))
         return totals.astype(points.dtype) if (totals % 1 == 0).all() else totals
+
+    def _lines(self) -> list[tuple[Item, Line]]:
+        steps = enumerate(zip(self.coding_.codebook, self.points_, strict=True))
+        return [_line(item, step, self._bands.cuts.get(at)) for at, (item, step) in steps if step]
 
 
 def _line(item: Item, step: float, cuts: Array | None) -> tuple[Item, Line]:
@@ -222,14 +276,15 @@ def _complete(columns: Columns) -> Array:
         example = pd.Series(columns[words[0]]).dropna().unique()[:2]
         raise InputError(
             f"The answers in {listed(words)} are not numbers (for example {listed(example)}). "
-            "Give them an order with code_answers, or leave them out."
+            "Give them an order with code_answers, or use ShortScore, which takes categories."
         )
     answers = np.column_stack(list(columns.values()))
     if (gaps := np.isnan(answers)).any():
         names = [name for name, has_gap in zip(columns, gaps.any(axis=0), strict=True) if has_gap]
         raise InputError(
             f"Answers are missing (NaN) in {listed(names)}, in "
-            f"{counted(gaps.any(axis=1).sum(), 'row')}. Drop those rows from X and y, or put an "
+            f"{counted(gaps.any(axis=1).sum(), 'row')}. Use ShortScore, or drop those rows, or put "
+            "an "
             'imputer before the score in a Pipeline: SimpleImputer(strategy="most_frequent") '
             "keeps the answers whole."
         )

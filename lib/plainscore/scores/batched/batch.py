@@ -40,6 +40,7 @@ class Batch:
     samples: Sequence[Array]
     cv: Any
     seed: int
+    groups: Array | None = None
 
     def fit(self, method: str, penalties: Sequence[Penalty]) -> list[Fits]:
         """The fits at each penalty. A method without penalty gives one."""
@@ -56,7 +57,7 @@ class Batch:
         return trace_path(self.design, self._counts, method, train, test)
 
     def scores(
-        self, fits: Sequence[Fits], levels: Sequence[Digits]
+        self, fits: Sequence[Fits], levels: Sequence[Digits], rounding: str = "up"
     ) -> Iterator[tuple[Array, Array]]:
         """For each sample, its weights (fit × level × item) and the totals of each distinct row."""
         answers = self.design.answers
@@ -70,7 +71,9 @@ class Batch:
         per_step = coef * np.array([[band.step] for band in bands])
         weights = np.stack(
             [
-                coef if level == "refined" else to_points(per_step, level, diverging, separated)
+                coef
+                if level == "refined"
+                else to_points(per_step, level, diverging, separated, rounding)
                 for level in levels
             ],
             axis=2,
@@ -94,18 +97,21 @@ class Batch:
     def _folds(self, sample: Array) -> Array:
         rows = self.design.row_of[sample]
         is_case = self.design.is_case[rows]
+        groups = None if self.groups is None else self.groups[sample]
         if isinstance(self.cv, Integral):
             count = int(self.cv)
-            fold = deal_folds(is_case, count, np.random.default_rng(self.seed))
+            fold = deal_folds(is_case, count, np.random.default_rng(self.seed), groups)
             distinct = len(self.design.rows)
             test = np.bincount(fold * distinct + rows, minlength=count * distinct).reshape(
                 count, -1
             )
             # A sample smaller than the count tests some rows twice, rather than none.
-            test = test[np.arange(count) % len(sample)]
+            test = test[np.arange(count) % (fold.max() + 1)]
             train = self.design.count(sample) - test
         else:
-            splits = self.cv.split(self.design.answers[rows], is_case)
+            splits = self.cv.split(
+                self.design.answers[rows], is_case, *([] if groups is None else [groups])
+            )
             counts = [[self.design.count(sample[part]) for part in split] for split in splits]
             train, test = np.swapaxes(counts, 0, 1)
         if not ((train @ self.design.is_case) * (train @ ~self.design.is_case)).all():

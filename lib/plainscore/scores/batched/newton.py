@@ -84,7 +84,9 @@ def minimise(problems: Problems, start: Array, tolerance: float = 1e-5) -> tuple
         worse = np.zeros(len(current), bool)
         if doubtful.any():
             checked = problems[doubtful]
-            limit = checked.objective(current[doubtful]) * (1 + rounding)
+            # Large coefficients, as under separation, bring as large a rounding error.
+            size = np.abs(current[doubtful]).sum(axis=1).clip(1)
+            limit = checked.objective(current[doubtful]) * (1 + rounding * size)
             worse[doubtful] = ~(checked.objective(proposal[doubtful]) <= limit)
         coef[unfinished] = np.where(worse[:, None], current, proposal)
         eased = np.where(damping > 1e-9, damping / 5, 0)

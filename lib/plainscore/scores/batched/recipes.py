@@ -27,6 +27,8 @@ class Recipes:
     levels: Sequence[Digits]
     seed: int
     cv: Any = INNER_FOLDS
+    rounding: str = "up"
+    groups: Array | None = None
 
     @property
     def fits(self) -> list[tuple[str, Penalty | None]]:
@@ -61,7 +63,7 @@ class Recipes:
         signs = np.sign([fit.coef for fit in fits]).astype(np.int8)
         diverged = np.array([fit.diverging.any(axis=1) for fit in fits])
         converged = np.array([fit.converged for fit in fits])
-        for at, (weights, totals) in enumerate(batch.scores(fits, self.levels)):
+        for at, (weights, totals) in enumerate(batch.scores(fits, self.levels, self.rounding)):
             totals[~converged[:, at]] = np.nan
             is_everyone = np.array_equal(samples[at], np.arange(len(self.kind_of)))
             whole = ([fit.one(at) for fit in fits], weights) if is_everyone else None
@@ -71,7 +73,7 @@ class Recipes:
         """For each sample, everyone's chances by the first recipe."""
         batch, fits = self._fit(samples)
         is_case = self.design.is_case[self.kind_of]
-        for at, (_, by_kind) in enumerate(batch.scores(fits, self.levels)):
+        for at, (_, by_kind) in enumerate(batch.scores(fits, self.levels, self.rounding)):
             totals, rows = by_kind[0, 0, self.kind_of], samples[at]
             intercept, slope = fits[0].intercept[at], 1.0
             if self.levels[0] != "refined":
@@ -80,7 +82,7 @@ class Recipes:
             yield Refit(expit(np.column_stack([-log_odds, log_odds])), (log_odds > 0).astype(int))
 
     def _fit(self, samples: Sequence[Array]) -> tuple[Batch, list[Fits]]:
-        batch = Batch(self.design, samples, self.cv, self.seed)
+        batch = Batch(self.design, samples, self.cv, self.seed, self.groups)
         return batch, [fit for method in self.methods for fit in batch.fit(method, self.penalties)]
 
 

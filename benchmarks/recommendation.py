@@ -1,0 +1,62 @@
+"""Is the recommendation's AUC fair, also with gaps and on noise? Writes data/recommendation.csv.
+
+Each world gives 100 samples. The truth is the recommended card's AUC on 20,000 new people, who
+skip questions in the same way. Takes about 20 minutes of one core.
+"""
+
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from interval_coverage import CELLS, population_of
+
+import plainscore as ps
+from plainscore.bundled import DATA
+from plainscore.parallel import run_tasks
+
+SAMPLES, NEW_PEOPLE = 100, 20_000
+# The chance that a control, and that a case, leaves an answer blank.
+GAPS = {"none": (0, 0), "at random": (0.15, 0.15), "more in cases": (0.05, 0.25)}
+WORLDS = [*((cell, "none") for cell in "BGEA"), ("A", "at random"), ("A", "more in cases")]
+
+
+def drawn(population, people, gaps, seed):
+    X, y = population.sample(people, seed)
+    chances = np.take(GAPS[gaps], np.asarray(y, int))[:, None]
+    return X.mask(np.random.default_rng([*seed, 1]).random(X.shape) < chances), y
+
+
+def one_sample(population, people, gaps, new, seed):
+    X, y = drawn(population, people, gaps, seed)
+    study = ps.cost_of_simplicity(X, y, methods=["ridge"], resamples=1, random_state=seed[-1])
+    advice = study.recommendation
+    true = np.nan if advice.score is None else ps.roc(new[1], advice.score.total(new[0])).auc
+    figures = {name: getattr(advice, name) for name in ("items", "expected", "low", "high")}
+    return figures | {"true": true, "winner": study.by_length()["expected"].max()}
+
+
+def run_world(cell, gaps):
+    population, people = population_of(cell), CELLS[cell][0]
+    work = partial(one_sample, population, people, gaps, drawn(population, NEW_PEOPLE, gaps, [0]))
+    seeds = [[ord(cell), number] for number in range(SAMPLES)]
+    rows = pd.DataFrame(run_tasks(work, seeds, f"World {cell}", None))
+    cards = rows.dropna()
+    return {
+        "world": cell,
+        "gaps": gaps,
+        "people": people,
+        "best_auc": population.best_auc,
+        "samples": len(rows),
+        "recommended": len(cards),
+        "items": cards["items"].mean(),
+        "true": cards["true"].mean(),
+        "winner_bias": (cards["winner"] - cards["true"]).mean(),
+        "bias": (cards["expected"] - cards["true"]).mean(),
+        "bias_error": (cards["expected"] - cards["true"]).sem(),
+        "coverage": cards["true"].between(cards["low"], cards["high"]).mean(),
+    }
+
+
+if __name__ == "__main__":
+    table = pd.DataFrame([run_world(*world) for world in WORLDS])
+    table.to_csv(DATA / "recommendation.csv", index=False, float_format="%.5g")

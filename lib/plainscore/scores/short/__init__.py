@@ -1,0 +1,1 @@
+"""Short scores, found by searching among whole points directly. Start at ``search.py``."""
