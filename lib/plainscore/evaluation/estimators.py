@@ -190,7 +190,7 @@ class Coding:
 
     @cached_property
     def _plausible_steps(self) -> dict[Any, range]:
-        """A scale may go on past an end that few people reached, and that no other item shares."""
+        """Unless most items share an end, a scale may pass it: far, if few people reached it."""
         neighbours = Neighbours({name: one for name, one in self.guessed.items() if one})
         steps = {}
         for name, numbers in neighbours.columns.items():
@@ -199,10 +199,13 @@ class Coding:
             low, high = self.codebook[name].steps[0], self.codebook[name].steps[-1]
             near = neighbours.ends_near(name)
             lows, highs = zip(*near.elements(), strict=True)
-            if numbers.counts[0] < _FEW_PEOPLE and lows.count(low) < 2:
-                low = max(low - 2, 0) if low >= 0 else low - 2
-            if numbers.counts[-1] < _FEW_PEOPLE and highs.count(high) < 2:
-                high = 2 * high if high > 5 else high + 2
+            is_thin = numbers.counts < max(_FEW_PEOPLE, 0.02 * numbers.counts.sum())
+            most = max(2, 0.75 * len(lows))
+            step = 1 if high - low > 1 else 0
+            if lows.count(low) < most:
+                low = min(0, 2 * low) if is_thin[0] else max(low - step, min(0, 2 * low))
+            if highs.count(high) < most:
+                high = 2 * high + 1 if is_thin[-1] else high + step
             if neighbours.in_family(name):
                 low, high = min(low, *lows), max(high, *highs)
             steps[name] = range(int(low), int(high) + 1)
