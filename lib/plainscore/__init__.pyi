@@ -30,6 +30,7 @@ from .reports.forms import write_calculator as write_calculator
 from .rough.classifier import RoughClassifier as RoughClassifier
 from .rough.cuts import BooleanDiscretizer as BooleanDiscretizer
 from .rough.decomposition import decompose as decompose
+from .rough.dominance import DominanceTable as DominanceTable
 from .rough.table import DecisionTable as DecisionTable
 from .scores.best_sum import BestSumScore as BestSumScore
 from .scores.item_table import item_table as item_table

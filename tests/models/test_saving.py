@@ -18,6 +18,8 @@ MODELS = [
     ps.PointScore("lasso", penalty=10),
     ps.BestSumScore(),
     *(ps.RoughClassifier(method, max_rules=12) for method in ("covering", "reducts", "lem2")),
+    ps.RoughClassifier(class_weight="balanced", defer_cost=0.3),
+    ps.RoughClassifier(order=[0, 1]),
 ]
 
 

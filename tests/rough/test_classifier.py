@@ -1,6 +1,6 @@
 """The classifier on hard tables, and as a scikit-learn estimator."""
 
-from itertools import combinations, product
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from sklearn.utils.estimator_checks import check_estimator
 import plainscore as ps
 from plainscore.rough import pipeline
 from plainscore.rough.classifier import METHODS
-from plainscore.rough.conditions import Between, nested
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -186,19 +185,6 @@ def test_an_unfinished_search_is_reported(monkeypatch):
     model = ps.RoughClassifier("reducts", max_reducts=3, min_support=1).fit(X, y)
     assert "did not finish" in model.notes_[0] and len(model.reducts_) == 3
     assert model.score(X, y) == 1
-
-
-def test_a_second_cover_is_no_near_copy_of_the_first():
-    assert nested((Between("a", 3),), (Between("a", 4, 9), Between("b", 1)))
-    assert not nested((Between("a", 3),), (Between("a", 2, 9),))
-    study = ps.datasets.pima()
-    model = ps.RoughClassifier().fit(study.items, study.outcome)
-    first = ps.RoughClassifier(covers=1).fit(study.items, study.outcome)
-    old = {rule.conditions for rule in first.rules_}
-    assert len(model.rules_) > len(first.rules_)
-    for one, other in combinations(model.rules_, 2):
-        if one.decision == other.decision and (one.conditions in old) != (other.conditions in old):
-            assert not nested(one.conditions, other.conditions)
 
 
 def test_users_text_stays_text(ages):

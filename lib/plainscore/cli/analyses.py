@@ -100,10 +100,30 @@ def score(
     help="The fewest people a rule must get right.",
     show_default=True,
 )
+@click.option(
+    "--cost-ratio",
+    metavar="R",
+    type=options.Share(1e-6, 1e6),
+    help="A missed case costs R false alarms.",
+)
+@click.option(
+    "--defer-cost",
+    metavar="D",
+    type=options.Share(1e-6, 1, max_open=True),
+    help="Deferring costs D false alarms, such as 0.3.",
+)
+@click.option("--class-order", metavar="LABELS", help="Ordered classes, lowest first: mild,severe.")
 @options.reading_and_output
 @options.save
 @options.jobs
-def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
+def rules(
+    max_rules: int | None,
+    min_support: int,
+    cost_ratio: float | None,
+    defer_cost: float | None,
+    class_order: str | None,
+    **given: Any,
+) -> None:
     """Find a few if-then rules, and test them.
 
     \b
@@ -114,7 +134,7 @@ def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
     def analyse(sample: "Sample", run: "Run") -> "Report":
         from plainscore.reports.rules import RulesReport
 
-        return RulesReport(sample, run, min_support, max_rules)
+        return RulesReport(sample, run, min_support, max_rules, cost_ratio, defer_cost, class_order)
 
     _run("rules", analyse, **given)
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SCORED = Output(
-    "a table of results", rb'[^\n]*\btotal"?[,;]"?risk"?[,;]("?predicted"?[,;])?"?problem'
+    "a table of results", rb'[^\n]*\btotal"?[,;]"?risk"?[,;]("?(predicted|region)"?[,;])*"?problem'
 )
 _PROBLEMS_SHOWN = 8
 

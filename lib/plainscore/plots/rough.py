@@ -29,10 +29,10 @@ from plainscore.rough.rules import RuleSet
 
 
 @styled()
-def plot_regions(sizes: pd.DataFrame, ax: Axes | None) -> Axes:
+def plot_regions(sizes: pd.DataFrame, ax: Axes | None, rows: int | None = None) -> Axes:
     """For each class, all the rows: in its lower approximation, its boundary, or neither."""
     ax = axes_or_new(ax, (6.0, 1.4 + 0.45 * len(sizes)))
-    rows, places = sizes["rows"].sum(), range(len(sizes))
+    rows, places = rows or sizes["rows"].sum(), range(len(sizes))
     ax.barh(places, sizes["lower"], color=BLUE, label="Positive")
     ax.barh(
         places, sizes["boundary"], left=sizes["lower"], color=GOLD, hatch="//", label="Boundary"
@@ -76,7 +76,7 @@ def plot_steps(reduct: GreedyReduct, ax: Axes | None) -> Axes:
 def plot_votes(explanation: Explanation, ax: Axes | None) -> Axes:
     """The votes for each class."""
     ax = _named_bars(explanation.votes, ax)
-    ax.set_xlabel("Votes (training rows)")
+    ax.set_xlabel("Votes")
     return ax
 
 

@@ -14,8 +14,9 @@ from plainscore.errors import InputError
 from plainscore.files.writing import PAGE
 from plainscore.questionnaire.bands import Band, in_full
 from plainscore.questionnaire.codebook import Codebook
-from plainscore.rough.conditions import Between, Condition
+from plainscore.rough.conditions import Between, Condition, Equals, written
 from plainscore.rough.rules import RuleSet
+from plainscore.rough.voting import ByLargestTotal, BySteps
 from plainscore.scores.scorecard import Scorecard, in_digits
 from plainscore.wording import counted, figure, percent
 
@@ -81,6 +82,7 @@ def _met_by(condition: Condition, codebook: Codebook) -> Markup:
     if isinstance(condition, Between):
         band = Band(condition.low, condition.high)
     else:
+        assert isinstance(condition, Equals)  # Words always have boxes.
         band = Band(float(condition.value), float(condition.value), True, True)
     return place + _ends(band if item.mirror is None else band.mirrored(item.mirror))
 
@@ -103,6 +105,12 @@ PAGES.filters |= {
     "counted": counted,
     "ends": _ends,
     "met_by": _met_by,
+    "written": written,
     "records": lambda table: table.to_dict("records"),
 }
-PAGES.tests |= {"finite": math.isfinite, "scorecard": lambda model: isinstance(model, Scorecard)}
+PAGES.tests |= {
+    "finite": math.isfinite,
+    "scorecard": lambda model: isinstance(model, Scorecard),
+    "by_steps": lambda voting: isinstance(voting, BySteps),
+    "by_largest_total": lambda voting: isinstance(voting, ByLargestTotal),
+}

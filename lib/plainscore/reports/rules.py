@@ -1,6 +1,5 @@
 """If–then rules for a user's table, judged on people whom they never saw."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,23 +9,32 @@ import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from scipy.special import expit
 from sklearn.base import clone
 
 from plainscore.errors import InputError
 from plainscore.evaluation.held_out import HeldOut, hold_out, refitter_of
 from plainscore.evaluation.splits import MOST_FOLDS, Splits
+from plainscore.files.cells import key
+from plainscore.options import join_list, option, split_list
 from plainscore.plots.style import BLUE, GREY, INK
 from plainscore.publish.explorer import Slider
+from plainscore.questionnaire.outcome import plain_case
 from plainscore.questionnaire.sample import Sample
 from plainscore.reports.report import Report, Run, explorer
 from plainscore.results import Summary
 from plainscore.rough.classifier import RoughClassifier
 from plainscore.rough.rules import RuleSet
+from plainscore.rough.voting import REGIONS, BySteps
 from plainscore.wording import counted, listed, percent
 
 _SIZES = (2, 3, 5, 8, 13, 21)
 _RULES_SHOWN = 50
 _FEWEST_ROWS = 10
+_ON_COSTS = (
+    " Where cases are rare, judge the rules by their sensitivity and specificity at each total, and "
+    "move the decision with --cost-ratio."
+)
 
 
 class RulesReport(Report):
@@ -34,7 +42,16 @@ class RulesReport(Report):
 
     name = "rules"
 
-    def __init__(self, sample: Sample, run: Run, min_support: int, max_rules: int | None) -> None:
+    def __init__(
+        self,
+        sample: Sample,
+        run: Run,
+        min_support: int,
+        max_rules: int | None,
+        cost_ratio: float | None = None,
+        defer_cost: float | None = None,
+        class_order: str | None = None,
+    ) -> None:
         super().__init__(sample, run)
         assert sample.outcome is not None
         if sample.rows_used < _FEWEST_ROWS:
@@ -44,15 +61,16 @@ class RulesReport(Report):
             )
         y = sample.outcome
         self.outcome = y.map(dict(enumerate(sample.classes))) if sample.classes else y
-        self.classifier = RoughClassifier(min_support=min_support, max_rules=max_rules)
+        settings = _class_settings(sample, self.outcome, cost_ratio, defer_cost, class_order)
+        self.classifier = RoughClassifier(min_support=min_support, max_rules=max_rules, **settings)
         self.model: RuleSet = self.classifier.fit(sample.items, self.outcome).rules_
-        if sample.classes:
-            self.model = replace(self.model, case=self.model.classes.index(sample.classes[1]))
         # As in validate, the cases come last.
-        self.labels = list(self.model.classes[:: -1 if self.model.case == 0 else 1])
+        places = self.model.order or range(len(self.model.classes))
+        self.labels = [self.model.classes[at] for at in places]
         self.splits = Splits.draw(pd.Index(self.labels).get_indexer(self.outcome), 1, run.seed)
         self.folds = self.splits.folds
         judged = self._hold_out(self.classifier, None if len(self.labels) == 2 else 1)
+        self.risks = judged.risks
         self.held_out, self.auc = judged.confusion(self.labels), judged.auc
         self.class_sizes = self.outcome.value_counts()
         self.baseline = self.class_sizes.max() / sample.rows_used
@@ -60,10 +78,12 @@ class RulesReport(Report):
     @property
     def doubts(self) -> tuple[str, ...]:
         doubts = list(self.model.notes)
-        if self.held_out.interval[0] <= self.baseline:
+        # With costs, accuracy is not the aim.
+        if self.held_out.interval[0] <= self.baseline and not self.model.weights:
             doubts.append(
                 "The held-out accuracy is not clearly above that of always naming the commonest "
                 f"class ({percent(self.baseline)})."
+                + (_ON_COSTS if self.model.has_one_total and self.model[0].conditions else "")
             )
         if len(few := self.class_sizes.index[self.class_sizes < MOST_FOLDS]):
             doubts.append(
@@ -89,16 +109,44 @@ class RulesReport(Report):
         """The held-out confusion matrix, with each class's sensitivity and specificity."""
         return self.held_out.to_frame().rename_axis("class").reset_index()
 
+    @cached_property
+    def totals(self) -> pd.DataFrame | None:
+        """For each total in the sample, its risk, and what flagging from there does held out.
+
+        Each fold has its own rules and votes. So a person who is held out counts as flagged if the
+        risk from their fold's rules is nearer to this total's, or above, than to the last one's.
+        """
+        if not self.model.has_one_total:
+            return None
+        _, columns = self.classifier.coding_.read(self.sample.items)
+        people = self.model.results(self.model.poll(columns, self.sample.rows_used).votes)
+        by_total = people.astype({"total": int}).groupby("total")
+        table, odds = by_total.first(), self.model.odds[self.model.order[1]]
+        table.insert(0, "people", by_total.size())
+        halfway = (table.index[:-1] + table.index[1:]).to_numpy() / 2
+        limits = np.append(0, expit(odds.intercept + odds.step * halfway))
+        is_case = self.splits.is_case
+        return table.assign(
+            sensitivity=[(self.risks[:, is_case] >= limit).mean() for limit in limits],
+            specificity=[(self.risks[:, ~is_case] < limit).mean() for limit in limits],
+        ).reset_index()
+
+    @property
+    def regions(self) -> pd.DataFrame | None:
+        """Where the people held out land, with the share of cases in each region."""
+        if self.model.defer_cost is None:
+            return None
+        assert isinstance(self.model.voting, BySteps)
+        passed = np.digitize(self.risks[0], self.model.voting.limits(self.model.defer_cost), True)
+        people = np.bincount(passed, minlength=3)
+        cases = np.bincount(passed[self.splits.is_case], minlength=3)
+        return pd.DataFrame({"region": REGIONS, "people": people, "cases": cases})
+
     def findings(self) -> list[Summary]:
         low, high = self.held_out.interval
-        lines = "".join(
-            f"\n{row.number:>3}. {row.rule} (right for {row.support:,} of {row.matched:,})."
-            for row in self.rules.head(_RULES_SHOWN).itertuples()
-        )
+        shown = enumerate(self.model.rules[:_RULES_SHOWN], start=1)
+        lines = "".join(f"\n{number:>3}. {rule!r}" for number, rule in shown)
         part = f" The first {_RULES_SHOWN} follow." if len(self.rules) > _RULES_SHOWN else ""
-        voting = "The rules that hold for a person vote, with the people whom they matched."
-        if self.model[-1].conditions:
-            voting += " If none holds, those with the fewest unmet conditions vote."
         used = self.items.query("rules > 0").dropna(subset="question")
         asked = "".join(f"\n  {row.item}: {row.question}" for row in used.itertuples())
         ranking = f" Ranked by their votes, people have a held-out AUC of {self.auc:.3f}."
@@ -109,13 +157,21 @@ class RulesReport(Report):
             f"{'' if np.isnan(self.auc) else ranking} Each row below is a true class; its "
             "sensitivity is the share of it that the rules found."
         )
+        by_total = (
+            f"Each total's risk that {self.model[0].outcome} is {self.labels[-1]}, and the held-out "
+            "sensitivity and specificity of flagging everyone from that risk upwards:"
+        )
+        by_region = "The three regions of the people left out of the fit:"
         return [
             Summary(
                 f"{counted(len(self.rules), 'rule')}, with counts from the people who gave rise to "
-                f"them. {voting}{part}\n{lines}"
+                f"them.{part}\n{lines}"
             ),
+            *([] if self.model.is_plain else [Summary(self.model.instructions)]),
             *([Summary(f"The items in the rules:\n{asked}")] if asked else []),
             Summary(judged, self.classes),
+            *([] if self.totals is None else [Summary(by_total, self.totals)]),
+            *([] if self.regions is None else [Summary(by_region, self.regions)]),
         ]
 
     def results(self) -> dict[str, Any]:
@@ -128,6 +184,9 @@ class RulesReport(Report):
                 accuracy | {"baseline": self.baseline, "auc": self.auc, "folds": self.folds}
             ],
             "confusion": self.classes,
+            "decision": self.model.instructions,
+            "totals": self.totals,
+            "regions": self.regions,
         }
 
     def explorer(self) -> Markup | None:
@@ -166,3 +225,39 @@ class RulesReport(Report):
     def _hold_out(self, fitted: RoughClassifier, repeats: int | None) -> HeldOut:
         refitter = refitter_of(fitted, self.sample.items, self.outcome, self.labels)
         return hold_out(refitter, self.splits, self.run.n_jobs, repeats)
+
+
+def _class_settings(
+    sample: Sample,
+    outcome: pd.Series,
+    cost_ratio: float | None,
+    defer_cost: float | None,
+    class_order: str | None,
+) -> dict[str, Any]:
+    """The classifier's settings for the order of the classes, their case and their costs."""
+    labels = sorted(outcome.unique().tolist())
+    case = sample.classes[1] if sample.classes else plain_case(labels)
+    settings: dict[str, Any] = {"positive": case}
+    if class_order is not None:
+        spelt = {key(label): label for label in labels}
+        order = [spelt.get(key(word)) for word in split_list(class_order)]
+        if len(order) != len(labels) or set(order) != set(labels):
+            raise InputError(
+                f"{option('class_order')} must name each class once, lowest first, and the outcome "
+                f"holds {listed(labels, 20)}. If that is their order, say "
+                f"{option('class_order', join_list(labels))}."
+            )
+        settings, case = {"order": order}, order[-1]
+    if cost_ratio is None and defer_cost is None:
+        # The rarer class of the whole sample, so that no fold chooses the other.
+        if case is None and len(labels) == 2:
+            settings["positive"] = outcome.value_counts()[labels[::-1]].idxmin()
+        return settings
+    if len(labels) > 2 or case is None:
+        raise InputError(
+            f"A cost needs cases and controls, and the outcome holds {listed(labels)}. Say which "
+            f"marks a case with {option('positive')}"
+            + (f", and which the controls with {option('negative')}." if len(labels) > 2 else ".")
+        )
+    weights = None if cost_ratio is None else {case: cost_ratio}
+    return settings | {"class_weight": weights, "defer_cost": defer_cost}

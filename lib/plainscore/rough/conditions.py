@@ -55,7 +55,23 @@ class Between:
         return f"{start}{self.attribute} < {written(self.high)}"
 
 
-Condition = Equals | Between
+@dataclass(frozen=True)
+class OneOf:
+    """The attribute has one of these words. A gap does not, and nor does a new word."""
+
+    attribute: Value
+    values: tuple[Value, ...]
+    words: str = field(default="", compare=False)
+
+    def met_by(self, column: Array) -> NDArray[np.bool_]:
+        """Which rows meet the condition."""
+        return pd.Series(column).isin(self.values).to_numpy()
+
+    def __str__(self) -> str:
+        return self.words or f"{self.attribute} is {' / '.join(map(written, self.values))}"
+
+
+Condition = Equals | OneOf | Between
 Premise = tuple[Condition, ...]
 
 
@@ -67,10 +83,17 @@ def written(value: Any) -> str:
 def in_words(condition: Condition, item: Item) -> Condition:
     """The condition, worded in the answers that people saw where those are not its numbers."""
     name, unit = item.name, f" {item.unit}".rstrip()
-    if item.kind != CATEGORY and item.answers and (item.labels or item.mirror is not None):
+    if isinstance(condition, OneOf):
+        rest = [written(code) for code in item.codes if code not in condition.values]
+        is_shorter = 0 < 2 * len(rest) < len(condition.values)
+        return replace(condition, words=f"{name} is not {' / '.join(rest)}" if is_shorter else "")
+    if item.kind != CATEGORY and item.answers:
         meets = condition.met_by(np.array(item.codes, float))
         met = [answer.text for answer, holds in zip(item.answers, meets, strict=True) if holds]
-        return replace(condition, words=f"{name} is {' / '.join(met)}{unit}")
+        if item.labels or item.mirror is not None:
+            return replace(condition, words=f"{name} is {' / '.join(met)}{unit}")
+        if met and isinstance(condition, Between):
+            return replace(condition, words=f"{_from_to(condition, met[0], met[-1])}{unit}")
     if item.mirror is None:
         return replace(condition, words=f"{condition}{unit}") if unit else condition
     if isinstance(condition, Equals):
@@ -80,6 +103,16 @@ def in_words(condition: Condition, item: Item) -> Condition:
         return replace(condition, words=f"{name} > {low}{unit}")
     start = "" if condition.high == math.inf else f"{low} < "
     return replace(condition, words=f"{start}{name} ≤ {high}{unit}")
+
+
+def _from_to(condition: Between, first: str, last: str) -> str:
+    """A run of numbered answers, by its first and its last."""
+    name = condition.attribute
+    if condition.high == math.inf:
+        return f"{name} ≥ {first}"
+    if condition.low == -math.inf and last != "0":
+        return f"{name} ≤ {last}"
+    return f"{name} = {first}" if first == last else f"{first} ≤ {name} ≤ {last}"
 
 
 def rows_meeting(conditions: Sequence[Condition], columns: Columns) -> Bits:
@@ -95,24 +128,13 @@ def tidied(conditions: Iterable[Condition], order: Iterable[Hashable]) -> Premis
     for new in conditions:
         if isinstance(old := on.get(new.attribute), Between) and isinstance(new, Between):
             new = Between(new.attribute, max(old.low, new.low), min(old.high, new.high))
+        elif isinstance(old, OneOf) and isinstance(new, OneOf):
+            both = tuple(word for word in old.values if word in new.values)
+            new = OneOf(new.attribute, both) if len(both) > 1 else Equals(new.attribute, both[0])
+        elif isinstance(old, Equals):
+            new = old
         on[new.attribute] = new
     return tuple(on[name] for name in order if name in on)
-
-
-def nested(first: Premise, second: Premise) -> bool:
-    """Whether every row that could meet one of the premises must meet the other."""
-
-    def implies(narrow: Premise, wide: Premise) -> bool:
-        return all(any(_within(one, other) for one in narrow) for other in wide)
-
-    return implies(first, second) or implies(second, first)
-
-
-def _within(narrow: Condition, wide: Condition) -> bool:
-    if isinstance(narrow, Between) and isinstance(wide, Between):
-        same = narrow.attribute == wide.attribute
-        return same and wide.low <= narrow.low and narrow.high <= wide.high
-    return narrow == wide
 
 
 def interval_conditions(name: Any, column: Array, cuts: list[float]) -> list[Condition]:

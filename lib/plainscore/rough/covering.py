@@ -1,190 +1,204 @@
-"""Covering rules that tolerate noise: each is grown, shortened, and kept only on good evidence.
+"""Few rules, whose votes are learnt together.
 
-As in MODLEM (Stefanowski), a rule chooses its own cuts. It grows by Quinlan's FOIL gain.
+Each new rule is the one that best covers the rows which the votes so far explain badly. It is
+judged by its score statistic in a logistic regression on the earlier rules, and must pay a price
+for each condition. Then all the votes are fitted again.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy.special import xlogy
 
-from plainscore.arrays import Array, Codes, Columns, Floats
-from plainscore.evaluation.estimators import is_numeric
-from plainscore.questionnaire.outcome import Classes
-from plainscore.rough.bits import Bits, pack, size
-from plainscore.rough.conditions import (
-    Between,
-    Condition,
-    Equals,
-    Premise,
-    is_yes_no,
-    nested,
-    readable,
-    rows_meeting,
-    tidied,
-)
-from plainscore.rough.cuts import midpoints
-from plainscore.rough.pruning import Drafts
+from plainscore.arrays import Codes, Counts, Floats
+from plainscore.rough.blocks import refine
+from plainscore.rough.candidates import Candidates, Mask, Path
+from plainscore.rough.conditions import Premise
+from plainscore.rough.regression import RIDGE, Fit, fit_weights, whole_votes
 
-# A small class could never clear the hurdles, so they shrink if a perfect rule would score less.
-_AMPLE_EVIDENCE = 100
-_GRID = 32
-# The G statistics that a condition and a rule must reach: χ² at 0.5% and at 0.01%. They are
-# hurdles and give no true p-values, since each condition was the best of many.
-CONDITION_HURDLE = 7.88
-RULE_HURDLE = 15.14
+_BEAM = 3
+_LONGEST = 3
+# Prices, in units of log(candidate cuts). Of two classes, separate rules nearly always do better on
+# new rows than one longer rule. Among several, it often takes two conditions to single one out.
+_FIRST_PRICE = 0.7
+_FURTHER_PRICE_OF_TWO, _FURTHER_PRICE_OF_MORE = 3.0, 2.0
 
 
-def covering_drafts(columns: Columns, classes: Classes, min_support: int, covers: int) -> Drafts:
-    """Cover each class with rules, ``covers`` times over.
+@dataclass(frozen=True)
+class Limits:
+    """The fewest rows that a rule must get right, and the most rules and conditions in all."""
 
-    A later cover may not use a condition with which an earlier rule began, so it has to find
-    other grounds for the same decision. A rule that only narrows or widens an earlier one is no
-    second opinion, and none is needed where a single rule describes the class exactly.
-    """
-    conditions = [
-        one for name in columns for one in one_sided_conditions(name, columns[name], classes.codes)
-    ]
-    meets = rows_meeting(conditions, columns)
-    rules = []
-    for label, is_member in enumerate(classes.members):
-        search = _Search(meets, pack(is_member), pack(~is_member), min_support)
-        allowed = np.ones(len(conditions), bool)
-        premises: list[Premise] = []
-        for _ in range(covers):
-            cover = list(search.cover(allowed))
-            found = [tidied([conditions[at] for at in rule], columns) for rule in cover]
-            premises += [new for new in found if not any(nested(new, old) for old in premises)]
-            if len(cover) == 1 and (np.bitwise_and.reduce(meets[cover[0]]) == search.members).all():
-                break
-            allowed[[rule[0] for rule in cover]] = False
-        rules += [(premise, label) for premise in premises]
-    return Drafts.merging(rules)
+    support: int
+    rules: float
+    conditions: int
 
 
 @dataclass(frozen=True, eq=False)
+class Voters:
+    """Rules, the class that each votes for, and its votes.
+
+    A class's log-odds are its intercept, plus ``step`` for each vote. ``certain`` says that the
+    rules have no exception and leave one class over.
+    """
+
+    premises: list[Premise]
+    sides: list[int]
+    votes: list[int]
+    intercepts: Floats
+    step: float
+    certain: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class _Blocks:
+    """The rows, in blocks that the rules so far cannot tell apart.
+
+    ``members`` counts each class in each block, and ``matches`` is rule × block.
+    """
+
+    of_row: Codes
+    members: Floats
+    matches: Floats
+
+    def split(self, rows: Mask, classes: Codes) -> "_Blocks":
+        """The blocks with one more rule, which matches these rows."""
+        of_row = refine(self.of_row, rows)
+        count = of_row.max() + 1
+        example = np.empty(count, np.intp)
+        example[of_row] = np.arange(len(rows))
+        members = np.bincount(classes * count + of_row, minlength=len(self.members) * count)
+        matches = np.vstack([self.matches[:, self.of_row[example]], rows[example]])
+        return _Blocks(of_row, members.reshape(-1, count).astype(float), matches)
+
+
+def learn_votes(candidates: Candidates, members: Mask, limits: Limits) -> Voters:
+    """Let the classes take turns to add a rule. Of two classes, only the second has rules."""
+    sizes, classes = members.sum(axis=1), members.argmax(axis=0)
+    further = _FURTHER_PRICE_OF_TWO if len(sizes) == 2 else _FURTHER_PRICE_OF_MORE
+    prices = np.log(candidates.cuts) * (_FIRST_PRICE + further * np.arange(_LONGEST))
+    paths: list[Path] = []
+    sides = np.empty(0, np.intp)
+    blocks = _Blocks(np.zeros_like(classes), sizes[:, None].astype(float), np.empty((0, 1)))
+    fit = fit_weights(blocks.members, blocks.matches, sides, np.log(sizes[1:] / sizes[0]))
+
+    # Rare classes go first, so that a short list does not leave them out.
+    turns = [1] if len(sizes) == 2 else np.argsort(sizes, kind="stable").tolist()
+    while turns and len(paths) < limits.rules and sum(map(len, paths)) < limits.conditions:
+        side, room = turns.pop(0), limits.conditions - sum(map(len, paths))
+        search = _Search(candidates, members[side], blocks, fit.chances[side], sides == side)
+        if path := search.best(prices[:room], limits.support):
+            paths.append(path)
+            turns.append(side)
+            blocks, sides = blocks.split(candidates.matching(path), classes), np.append(sides, side)
+            start = np.append(fit.weights, 0)
+            fit = fit_weights(blocks.members, blocks.matches, sides, start, tolerance=2)
+    return _with_whole_votes([candidates.premise(path) for path in paths], sides, blocks, fit)
+
+
+def _with_whole_votes(premises: list[Premise], sides: Codes, blocks: _Blocks, fit: Fit) -> Voters:
+    """Round the weights, and fit the intercepts again to the rounded ones."""
+    members, people = blocks.members, blocks.members.sum(axis=0)
+    kept, fit = _with_positive_weights(members, blocks.matches, sides, fit)
+    matches, sides = blocks.matches[kept], sides[kept]
+    intercepts, weights = np.split(fit.weights, [len(members) - 1])
+    shares = matches @ people / people.sum()
+    votes, step = whole_votes(weights, shares) if len(kept) else (kept, 1.0)
+    offset = step * _totals(matches, sides, votes, len(members))
+    intercepts = fit_weights(members, matches[:0], sides[:0], intercepts, offset).weights
+    intercepts = np.append(0, intercepts)
+    votes = _never_overruled(votes, matches, sides, members, intercepts / step)
+    premises = [premises[at] for at in kept[votes > 0]]
+    return Voters(premises, sides[votes > 0].tolist(), votes[votes > 0].tolist(), intercepts, step)
+
+
 class _Search:
-    """The search for one class's rules. A rule is a list of positions in ``meets``."""
+    """The search for one class's next rule.
 
-    meets: Bits
-    members: Bits
-    others: Bits
-    min_support: int
+    For a rule that matches the rows m, the score statistic is U² / V. U is the members among m less
+    those expected. V is the variance of U, less what the earlier rules account for, plus the ridge.
+    """
 
-    def cover(self, allowed: Any) -> Iterator[list[int]]:
-        """Rule after rule for the members not yet covered, until one fails to earn its place."""
-        members, others = size(self.members), size(self.others)
-        leniency = min(1, evidence(members, 0, members, others) / _AMPLE_EVIDENCE)
-        waiting = self.members
-        while waiting.any() and (rule := self.grown(waiting, allowed)):
-            rule = self.shortened(rule, CONDITION_HURDLE * leniency)
-            matched = np.bitwise_and.reduce(self.meets[rule])
-            wrong = size(matched & self.others)
-            news = evidence(size(matched & waiting), wrong, size(waiting), others)
-            if news < RULE_HURDLE * leniency or size(matched & self.members) <= wrong:
-                return
-            yield rule
-            waiting = waiting & ~matched
+    def __init__(
+        self, candidates: Candidates, members: Mask, blocks: _Blocks, chances: Floats, own: Mask
+    ) -> None:
+        terms = np.vstack([np.ones(len(chances)), blocks.matches[own]])
+        weighted = terms * chances * (1 - chances)
+        ridge = np.diag([1e-9] + [RIDGE] * (len(terms) - 1))
+        self.covariance = np.linalg.inv(weighted * blocks.members.sum(axis=0) @ terms.T + ridge)
+        # For each row: is it a member, its chance, and its variance within each term.
+        self.to_sum = np.vstack([chances, chances, weighted]).T.take(blocks.of_row, axis=0)
+        self.to_sum[:, 0] = members
+        self.surprise, self.variance = members - self.to_sum[:, 1], self.to_sum[:, 2].copy()
+        self.candidates = candidates
 
-    def grown(self, right: Bits, allowed: Any) -> list[int]:
-        """Add the condition with the most rows right × log of the rise in confidence."""
-        rule: list[int] = []
-        wrong = self.others
-        while wrong.any():
-            hits, misses = size(self.meets & right), size(self.meets & wrong)
-            useful = np.flatnonzero(allowed & (hits >= self.min_support) & (misses < size(wrong)))
-            if not len(useful):
+    def best(self, prices: Floats, min_support: int) -> Path:
+        """The rule whose statistic most exceeds the price of its length; empty if none does."""
+        paths: list[Path] = []
+        sums = self.candidates.sums(self.to_sum)
+        best: tuple[float, Path] = 0.0, ()
+        for length, price in enumerate(prices):
+            if length:
+                paths, rows = self.longer(paths)
+                sums = rows @ self.to_sum
+            statistics = np.where(sums[:, 0] >= min_support, self.statistics(sums), -np.inf)
+            # Equal statistics mean the same rows, and the beam needs them once.
+            leaders = np.unique(-statistics.round(8), return_index=True)[1][:_BEAM].tolist()
+            paths = [paths[at] if length else (at,) for at in leaders]
+            profit = statistics[leaders[0]] - price if leaders else -np.inf
+            if profit > best[0]:
+                best = profit, paths[0]
+            elif length or not leaders:
                 break
-            hits, misses = hits[useful], misses[useful]
-            before = size(right) / size(right | wrong)
-            rule.append(int(useful[np.argmax(hits * np.log(hits / (hits + misses) / before))]))
-            right, wrong = right & self.meets[rule[-1]], wrong & self.meets[rule[-1]]
-        return rule
+        return best[1]
 
-    def shortened(self, rule: list[int], hurdle: float) -> list[int]:
-        """Drop the weakest condition while it fails, judged among the rows that meet the rest."""
-        while len(rule) > 1:
-            shorter = [rule[:at] + rule[at + 1 :] for at in range(len(rule))]
-            wider = np.bitwise_and.reduce(self.meets[shorter], axis=1)
-            matched = wider[0] & self.meets[rule[0]]
-            worth = evidence(*self.tally(matched), *self.tally(wider))
-            if worth.min() >= hurdle:
-                break
-            rule = shorter[worth.argmin()]
-        return rule
+    def statistics(self, sums: Floats) -> Floats:
+        """Negative for a rule that matches fewer members than expected."""
+        excess, shared = sums[:, 0] - sums[:, 1], sums[:, 2:]
+        variance = shared[:, 0] - ((shared @ self.covariance) * shared).sum(axis=1) + RIDGE
+        return excess * np.abs(excess) / variance
 
-    def tally(self, rows: Bits) -> tuple[Any, Any]:
-        return size(rows & self.members), size(rows & self.others)
-
-
-def one_sided_conditions(name: Any, column: Array, classes: Codes) -> list[Condition]:
-    """Each word that occurs twice or more, or each side of each candidate cut of a number."""
-    if not is_numeric(column):
-        codes, words = pd.factorize(column)
-        return [Equals(name, word) for word in words[np.bincount(codes[codes >= 0]) > 1]]
-    values = np.unique(column[~np.isnan(column)])
-    if is_yes_no(values):
-        return [Equals(name, 0), Equals(name, 1)]
-    return [
-        side
-        for threshold in readable(candidate_cuts(column, classes), values)
-        for side in (Between(name, low=threshold), Between(name, high=threshold))
-    ]
+    def longer(self, paths: list[Path]) -> tuple[list[Path], Mask]:
+        """A short list of rules with one more condition, by a statistic that ignores overlap."""
+        rows = np.array([self.candidates.matching(path) for path in paths])
+        sums = self.candidates.sums(np.vstack([rows * self.surprise, rows * self.variance]).T)
+        excess, variance = sums[:, : len(paths)], sums[:, len(paths) :]
+        promise = (
+            excess * np.abs(excess) / (variance * (1 - variance / self.variance.sum()) + RIDGE)
+        )
+        promise[variance > rows @ self.variance - 1e-9] = 0  # It would leave nobody out.
+        hopeful = np.flatnonzero(promise > 0)
+        hopeful = hopeful[np.argsort(-promise.ravel()[hopeful])[: 3 * _BEAM]]
+        added, parents = np.divmod(hopeful, len(paths))
+        longer = [(*paths[old], new) for old, new in zip(parents, added.tolist(), strict=True)]
+        meets = np.array([self.candidates.meeting(at) for at in added], bool)
+        return longer, rows[parents] & meets.reshape(-1, rows.shape[1])
 
 
-def candidate_cuts(column: Array, classes: Codes) -> Floats:
-    """Every midpoint, or if there are many, 32 quantiles and the sharp edges that those miss.
-
-    A coarse grid gives noise few chances. But alone it would blur a true threshold, and pass over
-    a rare class that lies between two of its cuts.
-    """
-    known = ~np.isnan(column)
-    values, ranks = np.unique(column[known], return_inverse=True)
-    cuts = midpoints(values)
-    if len(cuts) <= _GRID:
-        return cuts
-    # Edge e has e distinct values below it. The first and the last edge are no cuts.
-    below = np.r_[0, np.bincount(ranks).cumsum()]
-    quantiles = np.searchsorted(below[:-2], np.linspace(0, len(ranks), _GRID + 2)[1:-1])
-    grid = np.unique([0, *quantiles, len(values)])
-    edges = set(grid)
-    for label in np.unique(classes[known]):
-        members_below = np.r_[0, np.bincount(ranks, classes[known] == label).cumsum()]
-        edges.update(_sharp_edges(members_below, below - members_below, grid))
-    return cuts[np.array(sorted(edges))[1:-1] - 1]
+def _with_positive_weights(
+    members: Floats, matches: Floats, sides: Codes, fit: Fit
+) -> tuple[Codes, Fit]:
+    """Drop the rules that later ones have turned against their class."""
+    kept, first = np.arange(len(sides)), len(members) - 1
+    fit = fit_weights(members, matches, sides, fit.weights)
+    while len(kept) and fit.weights[first:].min() <= 0:
+        worst = int(fit.weights[first:].argmin())
+        kept, start = np.delete(kept, worst), np.delete(fit.weights, first + worst)
+        fit = fit_weights(members, matches[kept], sides[kept], start)
+    return kept, fit
 
 
-def _sharp_edges(members: Array, others: Array, grid: Codes) -> Iterator[int]:
-    """The ends of a class's best interval, where they beat the grid by a condition's hurdle.
-
-    ``members`` and ``others`` count the rows below each edge.
-    """
-
-    def merit(one: Any, other: Any) -> Any:
-        right, wrong = abs(members[one] - members[other]), abs(others[one] - others[other])
-        return evidence(right, wrong, members[-1], others[-1])
-
-    everywhere = np.arange(len(members))
-    start = grid[merit(grid[:, None], grid).max(axis=1).argmax()]
-    first = merit(everywhere, start).argmax()
-    second = merit(everywhere, first).argmax()
-    for end, other_end in ((first, second), (second, first)):
-        if merit(end, other_end) >= merit(grid, other_end).max() + CONDITION_HURDLE:
-            yield end
+def _never_overruled(
+    votes: Counts, matches: Floats, sides: Codes, members: Floats, starts: Floats
+) -> Counts:
+    """Give a rule without exceptions enough votes to win in every row that it matches."""
+    votes = votes.copy()
+    exceptions = members.sum(axis=0) - members[sides]
+    for at in np.flatnonzero(~(matches * exceptions).any(axis=1)):
+        totals = starts[:, None] + _totals(matches[:, matches[at] > 0], sides, votes, len(members))
+        behind = (np.delete(totals, sides[at], axis=0) - totals[sides[at]]).max()
+        votes[at] += max(0, int(np.floor(behind)) + 1)
+    return votes
 
 
-def evidence(right: Any, wrong: Any, all_right: Any, all_wrong: Any) -> Any:
-    """The G statistic for picking ``right`` and ``wrong`` rows out of all those on offer.
-
-    It is negative if the picked rows are right less often than the rest.
-    """
-
-    def loglik(hits: Any, misses: Any) -> Any:
-        return xlogy(hits, hits) + xlogy(misses, misses) - xlogy(hits + misses, hits + misses)
-
-    apart = loglik(right, wrong) + loglik(all_right - right, all_wrong - wrong)
-    direction = np.sign(right * all_wrong - wrong * all_right)
-    return 2 * (apart - loglik(all_right, all_wrong)) * direction
+def _totals(matches: Floats, sides: Codes, votes: Counts, classes: int) -> Floats:
+    """Class × block: the votes of the rules that hold."""
+    return ((np.arange(classes)[:, None] == sides) * votes) @ matches

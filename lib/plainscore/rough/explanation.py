@@ -1,16 +1,17 @@
 """Why the rules gave one row its class."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from plainscore.arrays import Columns
+from plainscore.arrays import Columns, Floats
 from plainscore.results import Result, Summary
 from plainscore.rough.conditions import written
 from plainscore.rough.rules import RuleSet, Sentences, distances
-from plainscore.wording import counted
+from plainscore.rough.voting import BySteps, BySupport
+from plainscore.wording import counted, listed, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,33 +30,21 @@ class Explanation(Result):
     votes: pd.Series
     voters: pd.DataFrame
     nearest: bool
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """What a reader should doubt."""
-        if (self.votes == self.votes.max()).sum() > 1:
-            return ("The vote is tied. A tie goes to the class that was commoner in training.",)
-        return ()
+    reason: str
+    notes: tuple[str, ...] = ()
 
     def to_frame(self) -> pd.DataFrame:
         """The voters, under their numbers in ``rules_``, with any ``unmet`` conditions."""
-        return self.voters.copy()
+        return self.voters.drop(columns="line")
 
     def summary(self) -> Summary:
         """The votes, then the voters as sentences, strongest first."""
-        votes = ", ".join(f"{count:,} for {written(label)}" for label, count in self.votes.items())
-        rules = counted(len(self.voters), "rule")
-        who = f"No rule matches, so the nearest {rules} voted" if self.nearest else f"{rules} voted"
         part = f" The strongest {_SHOWN}:" if len(self.voters) > _SHOWN else ""
         lines = tuple(
-            (
-                voter.Index,
-                f"{voter.rule} (right for {voter.support:,} of {voter.matched:,})."
-                + (f" Not met: {voter.unmet}." if voter.unmet else ""),
-            )
-            for voter in self.voters.nlargest(_SHOWN, "support").itertuples()
+            (voter.Index, voter.line + (f" Not met: {voter.unmet}." if voter.unmet else ""))
+            for voter in self.voters.nlargest(_SHOWN, "votes").itertuples()
         )
-        headline = f"Predicted: {written(self.prediction)}. {who}: {votes}.{part}"
+        headline = f"Predicted: {written(self.prediction)}. {self.reason}{part}"
         return Sentences(headline, notes=self.notes, lines=lines)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
@@ -65,11 +54,12 @@ class Explanation(Result):
         return plot_votes(self, ax)
 
 
-def explain_row(rules: RuleSet, row: Columns, prediction: Any) -> Explanation:
+def explain_row(rules: RuleSet, row: Columns) -> Explanation:
     """Gather the voters on a table of one row."""
-    distance = next(distances(rules.rules, row, 1))[0]
-    positions = np.flatnonzero(distance == distance.min())
-    voters = replace(rules, rules=tuple(rules[at] for at in positions.tolist()))
+    distance, result = next(distances(rules.rules, row, 1))[0], rules.poll(row, 1)
+    nearest = bool(result.nearest[0])
+    positions = np.flatnonzero((distance == distance.min()) & (nearest | (distance < 1))).tolist()
+    voters = [rules[at] for at in positions]
     unmet = [
         ", ".join(
             f"{one} (not answered)" if pd.isna(row[one.attribute][0]) else str(one)
@@ -78,8 +68,41 @@ def explain_row(rules: RuleSet, row: Columns, prediction: Any) -> Explanation:
         )
         for rule in voters
     ]
-    table = voters.to_frame().assign(unmet=unmet).set_axis(pd.Index(positions + 1, name="number"))
-    votes = pd.Series(
-        np.sum([rule.counts for rule in voters], axis=0), list(rules.classes), name="votes"
+    table = rules.to_frame().iloc[positions].assign(unmet=unmet, line=list(map(repr, voters)))
+    votes = pd.Series(result.votes[0].astype(int), list(rules.classes), name="votes")
+    count = counted(len(voters), "rule")
+    who = f"No rule matches, so the nearest {count} voted" if nearest else f"{count} voted"
+    (prediction,) = rules.results(result.votes)["predicted"]
+    reason = f"{who}: {_tally(rules, result.votes)}."
+    return Explanation(prediction, votes, table, nearest, reason, _notes(rules, row, result.votes))
+
+
+def _tally(rules: RuleSet, votes: Floats) -> str:
+    voting, names, counts = rules.voting, list(map(written, rules.classes)), votes[0].astype(int)
+    if isinstance(voting, BySupport):
+        return ", ".join(f"{count:,} for {name}" for name, count in zip(names, counts, strict=True))
+    if not isinstance(voting, BySteps):
+        parts = zip(names, counts, voting.starts, strict=True)
+        return ", ".join(
+            f"{count} for {name} (which starts with {start})" for name, count, start in parts
+        )
+    words = "; ".join(
+        f"{counts[at]} for {names[at]}, which needs {need}" for at, need in voting.needs.items()
     )
-    return Explanation(prediction, votes, table, bool(distance.min() >= 1))
+    if not rules.has_one_total:
+        return words
+    result = rules.results(votes).iloc[0]
+    region = f", and the region is {result['region']}" if "region" in result else ""
+    return f"{words}. The risk is {percent(result['risk'])}{region}"
+
+
+def _notes(rules: RuleSet, row: Columns, votes: Floats) -> tuple[str, ...]:
+    notes, voting = [], rules.voting
+    if not isinstance(voting, BySteps):
+        standing = voting.standing(votes)[0]
+        tied = [rules.classes[at] for at in voting.ties if standing[at] == standing.max()]
+        if len(tied) > 1:
+            notes.append(f"The vote is tied between {listed(tied)}. That tie goes to the first.")
+    if rules.odds and (blank := [name for name in row if pd.isna(row[name][0])]):
+        notes.append(f"A question that is not answered meets no condition: {listed(blank)}.")
+    return tuple(notes)

@@ -9,7 +9,7 @@ from plainscore.arrays import Columns, Counts
 from plainscore.questionnaire.outcome import Classes
 from plainscore.rough.bits import Bits, pack, size
 from plainscore.rough.conditions import Premise, rows_meeting
-from plainscore.rough.rules import Rule, poll
+from plainscore.rough.rules import Rule, counted_rule, poll
 
 # A premise, and the position of its class.
 Draft = tuple[Premise, int]
@@ -45,7 +45,7 @@ def pruned_rules(
         # A rule from one sub-table may be outvoted by the rows outside it.
         if counts[label] >= max(min_support, counts.max()):
             importance = drafts.importance.get((premise, label), np.nan)
-            rules.append(_rule(premise, label, counts, classes, importance))
+            rules.append(counted_rule(premise, [label], counts, classes, importance))
             matches.append(matched)
             labels.append(label)
     if max_rules is not None and len(rules) >= max_rules:
@@ -55,20 +55,9 @@ def pruned_rules(
         if len(rules) == max_rules:
             rules.pop()
         left, _ = _left_over(rules, columns, classes)
-        rules.append(_rule((), int(left.argmax()), left, classes))
+        rules.append(counted_rule((), [int(left.argmax())], left, classes))
     position = {label: at for at, label in enumerate(classes.labels.tolist())}
     return sorted(rules, key=lambda one: (not one.conditions, position[one.decision], -one.support))
-
-
-def _rule(
-    premise: Premise, label: int, counts: Counts, classes: Classes, importance: float = np.nan
-) -> Rule:
-    support = int(counts[label])
-    coverage = support / int((classes.codes == label).sum())
-    decision = classes.labels.tolist()[label]
-    counted = tuple(counts.tolist())
-    outcome = "class" if classes.name is None else classes.name
-    return Rule(premise, outcome, decision, counted, support, coverage, importance)
 
 
 def _most_useful(matches: Bits, own_class: Bits, count: int) -> list[int]:

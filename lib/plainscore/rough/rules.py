@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,15 +12,17 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from plainscore.arrays import Columns, Floats
+from plainscore.arrays import Array, Columns, Counts, Floats
 from plainscore.errors import InputError
 from plainscore.questionnaire.codebook import Codebook
 from plainscore.questionnaire.item import CATEGORY, Value
+from plainscore.questionnaire.outcome import Classes
 from plainscore.questionnaire.saving import Model, joined_problems
 from plainscore.questionnaire.tables import as_table
 from plainscore.results import Summary
 from plainscore.rough.conditions import Between, Premise, written
-from plainscore.wording import counted
+from plainscore.rough.voting import REGIONS, ByLargestTotal, BySteps, BySupport, Odds, Voting
+from plainscore.wording import counted, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -36,6 +39,9 @@ class Rule:
     class, and its ``coverage`` is their share of that class. ``importance`` is the share of reducts
     that gave the rule, and NaN if it came from none.
 
+    A rule with learnt ``votes`` casts them for its class. Unless it is ``decisive``, it only makes
+    that class likelier. An ``at_least`` rule speaks for its class and all the higher ones.
+
     A rule without conditions reads "Otherwise", and matches the rows that no other rule does.
     """
 
@@ -46,6 +52,9 @@ class Rule:
     support: int
     coverage: float
     importance: float = np.nan
+    votes: int = 0
+    decisive: bool = True
+    at_least: bool = False
 
     @property
     def matched(self) -> int:
@@ -58,14 +67,36 @@ class Rule:
         return self.support / self.matched
 
     @property
+    def conclusion(self) -> str:
+        """The class that the rule speaks for, in words."""
+        return f"{self.outcome} is {'at least ' if self.at_least else ''}{written(self.decision)}"
+
+    @property
     def sentence(self) -> str:
         """The rule in words and in the table's own units."""
         premise = " and ".join(map(str, self.conditions))
         opening = f"If {premise}, then" if premise else "Otherwise,"
-        return f"{opening} {self.outcome} is {written(self.decision)}"
+        votes = "" if self.decisive else f"{counted(self.votes, 'vote')} that "
+        return f"{opening} {votes}{self.conclusion}"
 
     def __repr__(self) -> str:
-        return f"{self.sentence} (right for {self.support:,} of {self.matched:,})."
+        verb = "right" if self.decisive else "true"
+        return f"{self.sentence} ({verb} for {self.support:,} of {self.matched:,})."
+
+
+def counted_rule(
+    premise: Premise,
+    named: Sequence[int],
+    counts: Counts,
+    classes: Classes,
+    importance: float = np.nan,
+) -> Rule:
+    """A rule for the first of the ``named`` classes, which is right about all of them."""
+    support = int(counts[list(named)].sum())
+    coverage = support / int(classes.members[list(named)].sum())
+    outcome = "class" if classes.name is None else classes.name
+    decision = classes.labels.tolist()[named[0]]
+    return Rule(premise, outcome, decision, tuple(counts.tolist()), support, coverage, importance)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,6 +106,11 @@ class RuleSet(Model):
     The rules stand strongest first within each class. ``classes`` are those of each rule's
     ``counts``, and ``sizes`` their numbers of training rows. Of two, ``case`` is the place of the
     one whose risk is given.
+
+    Learnt votes come with the ``odds`` of each class; without those, rules vote by their counts.
+    ``order`` holds the places of the classes, lowest first, where a total decides each step up.
+    ``weights`` are the costs of missing a member of each class, and ``defer_cost`` that of putting
+    a decision off.
     """
 
     codebook: Codebook
@@ -83,6 +119,10 @@ class RuleSet(Model):
     rules: tuple[Rule, ...]
     case: int | None = None
     notes: tuple[str, ...] = ()
+    odds: tuple[Odds, ...] = ()
+    order: tuple[int, ...] = ()
+    weights: tuple[float, ...] = ()
+    defer_cost: float | None = None
 
     def __post_init__(self) -> None:
         if not self.rules or self.case not in (None, *range(len(self.classes))):
@@ -96,13 +136,69 @@ class RuleSet(Model):
             item = self.codebook.get(condition.attribute)
             if item is None or (item.kind == CATEGORY and isinstance(condition, Between)):
                 raise InputError(f"The condition {str(condition)!r} does not fit the codebook.")
+        self._check_voting()
+
+    def _check_voting(self) -> None:
+        places = list(range(len(self.classes)))
+        costs = [*self.weights, *([] if self.defer_cost is None else [self.defer_cost])]
+        is_sound = [
+            {len(self.odds), len(self.weights)} <= {0, len(places)},
+            min(self.sizes) > 0,
+            all(1e-9 < one.step < 1e9 and abs(one.intercept) < 1e9 for one in self.odds),
+            all(0 <= rule.votes < 10**6 for rule in self),
+            all(1e-7 <= cost <= 1e7 for cost in costs),
+            not self.order or (self.odds and sorted(self.order) == places),
+            not self.has_one_total or self.case == self.order[1],
+            self.defer_cost is None or self.has_one_total,
+        ]
+        if not all(is_sound):
+            raise InputError("The votes, the order or the costs do not fit the classes.")
+
+    @property
+    def has_one_total(self) -> bool:
+        """Whether there are two classes and learnt votes, so that one total gives the risk."""
+        return len(self.order) == 2
+
+    @cached_property
+    def voting(self) -> Voting:
+        """The way from the votes to the chances and the decision."""
+        sizes, weights = np.array(self.sizes), np.array(self.weights or [1.0] * len(self.sizes))
+        if self.order:
+            return BySteps(self.odds, weights, sizes, list(self.order))
+        return ByLargestTotal(self.odds, weights) if self.odds else BySupport(sizes, weights)
+
+    @cached_property
+    def cast(self) -> Counts:
+        """Rule × class: the votes that each rule casts. Against the cases, they are negative."""
+        if not self.odds:
+            return np.array([rule.counts for rule in self])
+        cast = np.zeros((len(self), len(self.classes)), np.int64)
+        for row, rule in zip(cast, self, strict=True):
+            side = self.classes.index(rule.decision)
+            if self.has_one_total and side != self.case:
+                row[self.case] = -rule.votes
+            else:
+                row[side] = rule.votes
+        return cast
+
+    @property
+    def deferred(self) -> range | None:
+        """The totals at which to defer, if that has a cost. Lower ones reject, higher accept."""
+        if self.defer_cost is None or not isinstance(self.voting, BySteps):
+            return None
+        return self.voting.deferred(self.defer_cost)
+
+    def poll(self, columns: Columns, rows: int) -> "Poll":
+        """The votes on each row of a coded table."""
+        return poll(self.rules, columns, rows, self.cast if self.odds else None)
 
     def apply(self, table: Any) -> pd.DataFrame:
         """The ``predicted`` class of each row as the file has it, or its ``problem`` in words.
 
-        ``total`` is the votes for the cases and ``risk`` their share of all votes; with more than
-        two classes, both are the predicted class's. A gap meets no condition, but a row with an
-        impossible answer, or with no answer at all, gets no result.
+        ``total`` is the votes for the cases and ``risk`` their chance; with more than two classes,
+        both are the predicted class's. With a cost of deferring there is a ``region`` too. A gap
+        meets no condition, but a row with an impossible answer, or with no answer at all, gets no
+        result.
         """
         table = as_table(table)
         columns, problems = self.codebook.code(table)
@@ -110,28 +206,79 @@ class RuleSet(Model):
         if columns:
             unanswered = np.all([pd.isna(column) for column in columns.values()], axis=0)
             problem[unanswered & (problem == "")] = "none of the rules' items is answered"
-        votes = poll(self.rules, columns, len(table)).votes
-        shares, rows = self.shares(votes), np.arange(len(table))
-        winners = shares.argmax(axis=1)
-        shown = winners if self.case is None else self.case
-        scored = {
-            "total": votes[rows, shown],
-            "risk": shares[rows, shown],
-            "predicted": np.array(self.classes, object)[winners],
-        }
-        result = pd.DataFrame(scored, table.index)
+        result = self.results(self.poll(columns, len(table)).votes).set_axis(table.index)
         result.loc[problem != ""] = np.nan
         return result.assign(problem=problem)
 
-    @property
-    def by_size(self) -> list[Any]:
-        """The classes, commonest first. A tied vote goes to the earlier one."""
-        return [self.classes[at] for at in np.argsort(np.negative(self.sizes), kind="stable")]
+    def results(self, votes: Floats) -> pd.DataFrame:
+        """The columns of :meth:`apply`, from row × class votes."""
+        winners, rows = self.voting.winners(votes), np.arange(len(votes))
+        shown = winners if self.case is None else self.case
+        results: dict[str, Array] = {
+            "total": votes[rows, shown],
+            "risk": self.voting.chances(votes)[rows, shown],
+            "predicted": np.array(self.classes, object)[winners],
+        }
+        if (deferred := self.deferred) is not None:
+            passed = np.digitize(results["total"], [deferred.start, deferred.stop])
+            results["region"] = np.array(REGIONS, object)[passed]
+        return pd.DataFrame(results)
 
-    def shares(self, votes: Floats) -> Floats:
-        """Each class's share of the votes, with one more vote split as the training classes are."""
-        votes = votes + np.array(self.sizes) / sum(self.sizes)
-        return votes / votes.sum(axis=1, keepdims=True)
+    def risk_table(self) -> pd.DataFrame:
+        """For each total that the votes can add up to, its ``risk`` and its decision."""
+        if not self.has_one_total:
+            raise InputError(
+                "Only the default rules for two classes have one total. Use predict_proba for each "
+                "class's chance."
+            )
+        totals = {0}
+        for votes in self.cast[:, self.case].tolist():
+            totals |= {total + votes for total in totals}
+        table = self.results(np.outer(sorted(totals), np.arange(2) == self.case).astype(float))
+        return table.astype({"total": int}).set_index("total")
+
+    @property
+    def instructions(self) -> str:
+        """How to get from the rules that hold to a class, in words."""
+        voting, names = self.voting, list(map(written, self.classes))
+        if isinstance(voting, BySupport):
+            nearest = " If none holds, those with the fewest unmet conditions vote."
+            words = "The rules that hold vote, with the rows that they matched."
+            words += nearest if self[-1].conditions else ""
+            weights = ", ".join(f"{n} {w:g}" for n, w in zip(names, self.weights, strict=False))
+            return f"{words} Add 1 to each total and weigh it: {weights}." if weights else words
+        if isinstance(voting, ByLargestTotal):
+            starts = ", ".join(f"{names[at]} {voting.starts[at]}" for at in voting.ties)
+            return (
+                f"The classes start with these votes: {starts}. Add those of the rules that hold. "
+                "The most votes win, and in a tie the class named first."
+            )
+        lowest = names[voting.order[0]]
+        if not self.has_one_total:
+            needs = ", ".join(f"{names[at]} needs {need}" for at, need in voting.needs.items())
+            return (
+                f"Add up each class's votes: {needs}. Take the highest class that has enough, or "
+                f"else {lowest}."
+            )
+        ((case, need),) = voting.needs.items()
+        risks = self.risk_table()["risk"]
+        words = (
+            f"Add up the votes of the rules that hold. The risk that {self[0].outcome} is "
+            f"{names[case]} runs from {percent(risks.iloc[0])} at a total of {risks.index[0]} to "
+            f"{percent(risks.iloc[-1])} at {risks.index[-1]}. From a total of {need} the class is "
+            f"{names[case]}, and below that {lowest}."
+        )
+        if deferred := self.deferred:
+            words += (
+                f" Reject below {deferred.start}, accept from {deferred.stop}, and defer between."
+            )
+        return words
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the sentences say it all: every rule names its class, and no cost moves it."""
+        has_costs = bool(self.weights) or self.defer_cost is not None
+        return all(rule.decisive for rule in self) and not (has_costs and self[0].conditions)
 
     def __len__(self) -> int:
         return len(self.rules)
@@ -143,21 +290,26 @@ class RuleSet(Model):
         return self.rules[position]
 
     def to_frame(self) -> pd.DataFrame:
-        """A row for each rule, numbered from 1: its sentence, its decision and its measures."""
+        """A row for each rule, numbered from 1: its sentence, its decision and its measures.
+
+        A rule that votes by its counts has its support as its ``votes``.
+        """
         measures = ["support", "matched", "confidence", "coverage", "importance"]
         rows = [
             (rule.sentence, rule.decision, len(rule.conditions), *attrgetter(*measures)(rule))
             for rule in self
         ]
         index = pd.RangeIndex(1, len(self) + 1, name="number")
-        return pd.DataFrame(rows, index, ["rule", "decision", "conditions", *measures])
+        table = pd.DataFrame(rows, index, ["rule", "decision", "conditions", *measures])
+        return table.assign(votes=[rule.votes if self.odds else rule.support for rule in self])
 
     def summary(self) -> Summary:
         """The rules as numbered sentences; of a long set, the first 50."""
         part = f" The first {_SHOWN} follow; to_frame() has all." if len(self) > _SHOWN else ""
         headline = f"{counted(len(self), 'rule')}, with counts from the training rows.{part}"
         lines = tuple(enumerate(map(repr, self.rules[:_SHOWN]), start=1))
-        return Sentences(headline, notes=self.notes, lines=lines)
+        sequel = None if self.is_plain else Summary(self.instructions)
+        return Sentences(headline, notes=self.notes, sequel=sequel, lines=lines)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Each rule's confidence against its support."""
@@ -174,7 +326,7 @@ class Sentences(Summary):
 
     def __repr__(self) -> str:
         body = "\n".join(f"{number:>3}. {line}" for number, line in self.lines)
-        return repr(Summary(f"{self.headline}\n\n{body}", self.table, self.notes))
+        return repr(Summary(f"{self.headline}\n\n{body}", self.table, self.notes, self.sequel))
 
     def _repr_html_(self) -> str:
         body = "".join(f'<li value="{number}">{escape(line)}</li>' for number, line in self.lines)
@@ -213,18 +365,20 @@ def distances(rules: Sequence[Rule], columns: Columns, rows: int) -> Iterator[ND
         yield (needs @ fails).T + otherwise
 
 
-def poll(rules: Sequence[Rule], columns: Columns, rows: int) -> Poll:
-    """Let the rules with the fewest failed conditions vote on each row.
+def poll(rules: Sequence[Rule], columns: Columns, rows: int, learnt: Counts | None = None) -> Poll:
+    """Let the rules that hold cast their ``learnt`` votes, which are rule × class.
 
-    A rule casts its support for its own class, and one vote for the class of each exception to it.
+    Without those, the rules with the fewest failed conditions vote. Each casts its support for its
+    own class, and one vote for the class of each exception to it.
     """
-    counts = np.array([rule.counts for rule in rules], float)
+    cast = np.array([rule.counts for rule in rules] if learnt is None else learnt, float)
     sides = list(dict.fromkeys(rule.decision for rule in rules))
     side_of = np.eye(len(sides))[[sides.index(rule.decision) for rule in rules]]
     batches = []
     for distance in distances(rules, columns, rows):
-        least = distance.min(axis=1)
+        least = distance.min(axis=1) if learnt is None else distance.min(axis=1, initial=0.5)
         voters = (distance == least[:, None]).astype(float)
-        divided = (voters @ side_of > 0).sum(axis=1) > 1
-        batches.append((voters @ counts, least == 0, least >= 1, divided & (least == 0)))
+        # "At least" rules cannot contradict each other.
+        divided = ((voters @ side_of > 0).sum(axis=1) > 1) & (not rules[0].at_least)
+        batches.append((voters @ cast, least == 0, least >= 1, divided & (least == 0)))
     return Poll(*map(np.concatenate, zip(*batches, strict=True)))

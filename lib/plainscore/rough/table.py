@@ -132,7 +132,7 @@ class DecisionTable(Result):
     def positive_region(self, attributes: Attributes = None, precision: float = 1) -> pd.Index:
         """The rows that lie in the lower approximation of some class."""
         blocks = self._blocks(attributes)
-        in_majority = class_shares(blocks, self._classes.codes) >= _checked(precision)
+        in_majority = class_shares(blocks, self._classes.codes) >= checked_precision(precision)
         return self._frame.index[np.isin(blocks, blocks[in_majority])]
 
     def dependency(self, attributes: Attributes = None, precision: float = 1) -> float:
@@ -235,10 +235,12 @@ class DecisionTable(Result):
 def _in_a_block_mostly(
     flagged: NDArray[np.bool_], blocks: Codes, precision: float
 ) -> NDArray[np.bool_]:
-    return (np.bincount(blocks, flagged) / np.bincount(blocks) >= _checked(precision))[blocks]
+    return (np.bincount(blocks, flagged) / np.bincount(blocks) >= checked_precision(precision))[
+        blocks
+    ]
 
 
-def _checked(precision: float) -> float:
+def checked_precision(precision: float) -> float:
     if not 0.5 < precision <= 1:
         raise InputError(f"precision is {precision}. Give a share above 0.5 and at most 1.")
     return precision

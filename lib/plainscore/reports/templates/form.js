@@ -58,17 +58,31 @@
       const conditions = all("[data-item]", rule);
       return conditions.length ? conditions.filter((one) => !meets(one)).length : 0.5;
     });
-    const fewest = Math.min(...unmet);
+    const fewest = "nearest" in form.dataset ? Math.min(...unmet) : 0;
     const voters = rules.filter((rule, at) => !obstacle && unmet[at] === fewest);
     rules.forEach((rule) => rule.classList.toggle("chosen", voters.includes(rule)));
-    const classes = all("[data-class]").map(({ dataset }, at) => {
-      const votes = voters.reduce((sum, rule) => sum + Number(all("[data-votes]", rule)[at].dataset.votes), 0);
-      all("tfoot .box")[at].textContent = obstacle ? "" : votes;
-      return { name: dataset.class, size: Number(dataset.size), votes };
+    const tallies = all(".totals > div").map((line) => {
+      const { start = 0, weight = 1, name, need } = line.dataset;
+      const cast = voters.flatMap((rule) => all(`[data-class="${line.dataset.class}"]`, rule));
+      const total = weight * cast.reduce((sum, one) => sum + Number(one.dataset.votes), Number(start));
+      line.querySelector(".box").textContent = obstacle ? "" : shown(total);
+      return { name, need, total };
     });
-    classes.sort((a, b) => b.votes - a.votes || b.size - a.size);
+    const { lowest, defer, accept } = form.dataset;
+    const winner = lowest === undefined
+      ? tallies.reduce((best, one) => (one.total > best.total ? one : best)).name
+      : tallies.findLast(({ total, need }) => total >= need)?.name ?? lowest;
+    const { total } = tallies[0];
+    const risk = all(".risks div").find((cell) => !obstacle && holds(cell.dataset, total));
+    all(".risks div").forEach((cell) => cell.classList.toggle("chosen", cell === risk));
     const blanks = answers.filter((answer) => answer === undefined).length;
-    say(obstacle || `Result: ${classes[0].name}.${blanks ? ` Left blank: ${blanks} of ${answers.length}.` : ""}`);
+    const parts = [
+      `Result: ${winner}.`,
+      risk && `Risk ${risk.lastChild.textContent}.`,
+      defer && `Region: ${total < defer ? "reject" : total < accept ? "defer" : "accept"}.`,
+      blanks && `Left blank: ${blanks} of ${answers.length}.`,
+    ];
+    say(obstacle || parts.filter(Boolean).join(" "));
   }
 
   const update = form.classList.contains("score") ? addPoints : addVotes;
