@@ -34,6 +34,10 @@ parts:
     numbered: 1
     chapters:
       - file: book/own-data/18-three-readings
+  - caption: "Part VII: Going further"
+    numbered: 1
+    chapters:
+      - file: book/further/24-rules-in-order
   - caption: Reference
     chapters:
       - file: book/reference/choosing

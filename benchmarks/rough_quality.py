@@ -51,7 +51,8 @@ def ripper(X: pd.DataFrame, y: np.ndarray) -> tuple[Any, int]:
     from wittgenstein import RIPPER
 
     model = RIPPER(random_state=0)
-    model.fit(X, y, pos_class=1)
+    with warnings.catch_warnings(record=True):  # It turns warnings back on.
+        model.fit(X, y, pos_class=1)
     return model, model.ruleset_.count_conds()
 
 

@@ -85,7 +85,7 @@ def test_saved_rules_predict_the_classes_as_the_file_names_them(run, survey, exp
     )
     run("apply", tmp_path / "r.json", export, "--out", tmp_path / "out.csv")
     scored = pd.read_csv(tmp_path / "out.csv")
-    model = ps.RoughClassifier().fit(survey[["q1", "age"]], survey["site"])
+    model = ps.RoughClassifier(positive="north").fit(survey[["q1", "age"]], survey["site"])
     assert scored["predicted"].tolist() == model.predict(survey).tolist()
     np.testing.assert_allclose(scored["risk"], model.predict_proba(survey)[:, 0])
 
@@ -135,7 +135,8 @@ RUNS = [
     f"score {SHEET} {READING} --outcome=ill --codebook=book.csv --resamples=3 --tolerance=0",
     "score --example --items=Q1:Q3 --resamples=3",
     f"rules {TEXT} {READING} {PREDICT} --items=first:q4,on --max-rules=3 --min-support=4",
-    f"rules {SHEET} {READING} --outcome=ill --codebook=book.csv",
+    f"rules {SHEET} {READING} --outcome=ill --codebook=book.csv --cost-ratio=3 --defer-cost=0.3",
+    f"rules {SHEET} {READING} --outcome=site --items=first:q4 --class-order=south,north",
     f"ratings {TEXT} {READING} --items=first:q4 --times=t* --predictors=age,site,on --one-trait",
     f"ratings {SHEET} {READING} --items=first:q4 --codebook=book.csv --tree=midpoint",
 ]

@@ -24,6 +24,10 @@ KINDS = {
     "best sum": ps.BestSumScore(),
     "rules": ps.RoughClassifier(),
     "certain rules": ps.RoughClassifier("lem2", max_rules=9),
+    "weighed certain rules": ps.RoughClassifier("lem2", max_rules=9, class_weight="balanced"),
+    "rules with costs": ps.RoughClassifier(class_weight={1: 2}, defer_cost=0.3),
+    "graded rules": ps.RoughClassifier(class_weight="balanced"),
+    "graded rules in order": ps.RoughClassifier(order=["low", "mid", "high"]),
 }
 PEOPLE = st.fixed_dictionaries(
     dict.fromkeys(["q1", "q2", "q3", "q4"], st.integers(1, 5))
@@ -33,7 +37,9 @@ PEOPLE = st.fixed_dictionaries(
 
 
 @pytest.fixture(
-    scope="module", params=[*((k, r) for k in KINDS for r in ("q4", "q4:age")), None], ids=str
+    scope="module",
+    params=[*((k, "q4") for k in list(KINDS)[:7]), *((k, "q4:age") for k in KINDS), None],
+    ids=str,
 )
 def form(request, raw, tmp_path_factory):
     """A model, and the page of its form."""
@@ -43,7 +49,10 @@ def form(request, raw, tmp_path_factory):
         kind, reverse = request.param
         coding = {"items": "q1:age", "order": "never,sometimes,often", "reverse": reverse}
         sample = ps.code_answers(raw, outcome="ill", **coding)
-        model = KINDS[kind].fit(sample.items, sample.outcome)
+        y = sample.outcome
+        if "graded" in kind:
+            y = (y + (raw["q1"] > 3)).map({0: "low", 1: "mid", 2: "high"}).rename("grade")
+        model = KINDS[kind].fit(sample.items, y)
         model = model.rules_ if "rules" in kind else model.card()
     path = tmp_path_factory.mktemp("form") / "form.html"
     ps.write_calculator(model, path)
@@ -100,21 +109,36 @@ def rules_with_a_pen(page, person):
         known = all(person[item] is not None for item in person if item in code)
         return known and eval(code, dict(person))
 
-    rules = page.select(".votes tbody tr")
-    unmet = [[words(one) for one in rule.select("div") if not holds(words(one))] for rule in rules]
-    ticked = [rule for rule, left in zip(rules, unmet, strict=True) if rule.div and not left]
-    if not ticked and "tick the last" in page.get_text():
-        ticked = rules[-1:]
-    elif not ticked:
-        fewest = min(map(len, unmet))
-        ticked = [rule for rule, left in zip(rules, unmet, strict=True) if len(left) == fewest]
-    classes = [
-        words(head).removeprefix("Votes for ") for head in page.select(".votes thead th")[3:]
-    ]
+    rules, text = page.select(".votes tbody tr"), words(page.body)
+    asked = [list(map(words, rule.select(".text span"))) for rule in rules]
+    unmet = [sum(not holds(one) for one in some) if some else None for some in asked]
+    fewest = min(left for left in unmet if left is not None) if "fewest unmet" in text else 0
+    ticked = [rule for rule, left in zip(rules, unmet, strict=True) if left == fewest]
     votes = Counter()
-    for rule in ticked:
-        votes.update(dict(zip(classes, map(int, map(words, rule.select("td")[3:])), strict=True)))
-    return max(map(words, page.select(".ties b")), key=votes.get)
+    for rule in ticked or (rules[-1:] if "tick the last" in text else []):
+        for cast in rule.select("td div"):
+            count, _, label = words(cast).replace("at least ", "").partition(" for ")
+            votes[label] += int(count)
+    decision, lines = words(page.select_one(".decision")), page.select(".totals > div")
+    if found := re.match(r"With a total of (\S+) or more, \w+ is (\w+)\. .*? is (\w+)", decision):
+        risks = {int(words(cell.b)): words(cell.span) for cell in page.select(".risks div")}
+        result = {"predicted": found[2 if votes[""] >= int(found[1]) else 3]}
+        if ends := re.search(r"reject under (\d+), accept from (\d+)", decision):
+            passed = sum(votes[""] >= int(end) for end in ends.groups())
+            result["region"] = ["reject", "defer", "accept"][passed]
+        return result | {"risk": risks[votes[""]]}
+    if found := re.search(r"If none has, \w+ is (\w+)", decision):
+        needs = [re.match(r"At least (\w+) \(needs (\d+)", words(line)).groups() for line in lines]
+        return {"predicted": [found[1], *(k for k, need in needs if votes[k] >= int(need))][-1]}
+    sums = dict(words(line).rstrip(" =").replace("×", "*").split(": ") for line in lines)
+    return {"predicted": max(sums, key=lambda name: eval(sums[name], {"votes": votes[name]}))}
+
+
+def assert_rules_agree(said, expected):
+    assert said["predicted"] == str(expected["predicted"])
+    assert said.get("region") == expected.get("region")
+    if said.get("risk"):
+        assert_risk_as_printed(said["risk"], expected["risk"])
 
 
 def assert_risk_as_printed(printed, risk):
@@ -135,7 +159,7 @@ def test_a_person_with_a_pen_gets_the_models_answer(form, person, blank):
         assert_risk_as_printed(risk, expected["risk"])
     else:
         person = person | {blank: None} if blank else person
-        assert rules_with_a_pen(page, person) == str(model.apply(person)["predicted"].item())
+        assert_rules_agree(rules_with_a_pen(page, person), model.apply(person).iloc[0])
 
 
 @pytest.mark.xdist_group("calculators")
@@ -164,7 +188,15 @@ def test_the_calculator_gives_the_models_answer_and_sends_nothing(form, raw, bro
             assert float(total) == pytest.approx(expected["total"], abs=1e-5)
             assert_risk_as_printed(risk, expected["risk"])
         else:
-            assert said == f"Result: {expected['predicted']}."
+            parts = (
+                r"Result: (?P<predicted>\w+)\.( Risk (?P<risk>\S+)\.)?( Region: (?P<region>\w+)\.)?"
+            )
+            assert_rules_agree(re.fullmatch(parts, said).groupdict(), expected)
+    # On a phone, every vote is in view.
+    edges = (
+        "[...document.querySelectorAll('[data-votes]')].map(v => v.getBoundingClientRect().right)"
+    )
+    assert max(page.evaluate(edges), default=0) <= 375
     if page.locator("input[type=number]").count():
         page.locator("input[type=number]").first.fill("-9")
         assert page.inner_text("output").partition(" ")[2].startswith("must be a number from 0")

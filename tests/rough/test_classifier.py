@@ -29,15 +29,16 @@ def sentences(model):
 
 def test_a_plain_truth_comes_back_as_plain_sentences(ages):
     assert sentences(ps.RoughClassifier().fit(*ages)) == [
-        "If age ≥ 18, then group is adult",
         "If age < 18, then group is child",
+        "Otherwise, group is adult",
     ]
+    assert sentences(ps.RoughClassifier(positive="adult").fit(*ages))[0].startswith("If age ≥ 18")
 
 
 def test_thresholds_have_no_needless_digits():
     X = pd.DataFrame({"dose": np.repeat([0.1234567, 1.2871133, 1.3344556, 7.7], 5)})
     model = ps.RoughClassifier().fit(X, np.repeat([0, 1], 10))
-    assert sentences(model)[0] == "If dose < 1.3, then class is 0"
+    assert sentences(model)[0] == "If dose ≥ 1.3, then class is 1"
 
 
 @pytest.mark.parametrize(
@@ -48,7 +49,7 @@ def test_a_sharp_edge_among_many_values_is_found_exactly(low, high, premise):
     X = pd.DataFrame({"x": np.tile(np.arange(300), 8)})
     y = X["x"].between(low, high, inclusive="left")
     model = ps.RoughClassifier().fit(X, y)
-    assert model.score(X, y) == 1 and sentences(model)[-1] == f"If {premise}, then class is True"
+    assert model.score(X, y) == 1 and sentences(model)[0] == f"If {premise}, then class is True"
 
 
 @every_method
@@ -106,7 +107,7 @@ def test_pandas_types_with_gaps(method, dtype):
 
 def test_intervals_from_pandas_are_words(ages):
     X = pd.DataFrame({"band": pd.cut(ages[0]["age"], [0, 17, 99])})
-    assert "band = (17, 99]" in sentences(ps.RoughClassifier().fit(X, ages[1]))[0]
+    assert "band = (0, 17]" in sentences(ps.RoughClassifier().fit(X, ages[1]))[0]
 
 
 def test_later_tables_are_read_by_name(ages):
@@ -187,6 +188,13 @@ def test_an_unfinished_search_is_reported(monkeypatch):
     assert model.score(X, y) == 1
 
 
+def test_one_cover_has_about_half_the_conditions():
+    X, y = make_classification(1500, n_informative=8, random_state=0)
+    fits = [ps.RoughClassifier("covering", covers=covers).fit(X, y) for covers in (1, 2)]
+    one, two = (fit.rules_.to_frame()["conditions"].sum() for fit in fits)
+    assert one <= 8 < two <= 15
+
+
 def test_users_text_stays_text(ages):
     X, y = ages[0].rename(columns={"age": "<script></p>"}), ages[1]
     model = ps.RoughClassifier().fit(X, y)
@@ -205,10 +213,13 @@ def test_the_defaults_beat_a_tree_with_fewer_rules(data):
     assert len(rules.fit(*data).rules_) < tree.fit(*data).get_n_leaves()
 
 
-def test_validate_finds_no_skill_in_noise():
+def test_rules_from_noise_have_no_skill_and_say_so():
+    """One table can hold a chance association, which its own folds share. So take several."""
     rng = np.random.default_rng(0)
-    X, y = rng.integers(0, 3, (300, 10)), rng.integers(0, 2, 300)
-    assert abs(ps.validate(ps.RoughClassifier(), X, y, resamples=5).expected - 0.5) < 0.07
+    tables = [(rng.integers(0, 3, (300, 10)), rng.integers(0, 2, 300)) for _ in range(12)]
+    aucs = [cross_val_score(ps.RoughClassifier(), *one, scoring="roc_auc") for one in tables]
+    assert abs(np.mean(aucs) - 0.5) < 0.03
+    assert sum(bool(ps.RoughClassifier().fit(*one).notes_) for one in tables) >= 10
 
 
 @pytest.mark.parametrize("estimator", [ps.RoughClassifier(method) for method in METHODS], ids=repr)

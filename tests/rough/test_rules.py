@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import plainscore as ps
-from plainscore.rough.classifier import METHODS
 
 seeds = st.integers(0, 10**6)
 
@@ -49,7 +48,7 @@ def distances(X, rules):
 
 
 @pytest.mark.filterwarnings("ignore:'ward' holds 'west'")
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["lem2", "reducts"])
 @settings(max_examples=8)
 @given(seeds, st.sampled_from([None, 2, 5]))
 def test_the_sentences_are_the_whole_model(method, seed, max_rules):

@@ -97,20 +97,20 @@ def score(
     metavar="N",
     type=click.IntRange(2),
     default=2,
-    help="The fewest people a rule must get right.",
+    help="The fewest people a rule gets right.",
     show_default=True,
 )
 @click.option(
     "--cost-ratio",
     metavar="R",
-    type=options.Share(1e-6, 1e6),
-    help="A missed case costs R false alarms.",
+    type=options.Share(0.001, 1000),
+    help="A miss costs R false alarms.",
 )
 @click.option(
     "--defer-cost",
     metavar="D",
-    type=options.Share(1e-6, 1, max_open=True),
-    help="Deferring costs D false alarms, such as 0.3.",
+    type=options.Share(0.001, 1, max_open=True),
+    help="Deferring costs D false alarms.",
 )
 @click.option("--class-order", metavar="LABELS", help="Ordered classes, lowest first: mild,severe.")
 @options.reading_and_output

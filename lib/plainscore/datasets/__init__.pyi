@@ -5,6 +5,7 @@ from .children import diabetic_children as diabetic_children
 from .children import simulate_children as simulate_children
 from .clinical import biopsy as biopsy
 from .clinical import glucose_tolerance as glucose_tolerance
+from .clinical import liver_stage as liver_stage
 from .clinical import pima as pima
 from .dass import dass_authors as dass_authors
 from .dass import dass_sample as dass_sample

@@ -1,4 +1,4 @@
-"""Three real medical tables, for rough sets."""
+"""Real medical tables, for rough sets."""
 
 from dataclasses import replace
 
@@ -32,3 +32,21 @@ def glucose_tolerance() -> Dataset:
     study = _renamed("glucose_tolerance", "heplots", "Diabetes", columns, "group")
     assert study.outcome is not None
     return replace(study, outcome=study.outcome.str.lower().str.removesuffix("_diabetic"))
+
+
+def liver_stage() -> Dataset:
+    """Nine findings on 412 real patients, with gaps, and the stage of their liver disease."""
+    table = r_table("survival", "pbc").dropna(subset="stage").reset_index(drop=True)
+    columns = [
+        "age",
+        "ascites",
+        "hepato",
+        "spiders",
+        "edema",
+        "bili",
+        "albumin",
+        "platelet",
+        "protime",
+    ]
+    items = table[columns].set_axis(list(read_codebook("liver_stage")["questions"]), axis=1)
+    return described("liver_stage", items, table["stage"].astype(int))

@@ -186,7 +186,11 @@ class Coding:
             return replace(item, lowest=-math.inf, highest=math.inf) if is_plausible else item
         if not numbers.are_ticked or item.labels:
             return item
-        return replace(item, answers=tuple(map(Answer, self._plausible_steps[name])))
+        steps = self._plausible_steps[name]
+        # A rare 2 among many 0s and 1s is a third answer that a fold lacked, not another coding.
+        if steps == range(2) and (column == 0).any() and 0 < (column == 2).mean() <= 0.05:
+            steps = range(3)
+        return replace(item, answers=tuple(map(Answer, steps)))
 
     @cached_property
     def _plausible_steps(self) -> dict[Any, range]:

@@ -1,5 +1,6 @@
 """If–then rules for a user's table, judged on people whom they never saw."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -32,8 +33,8 @@ _SIZES = (2, 3, 5, 8, 13, 21)
 _RULES_SHOWN = 50
 _FEWEST_ROWS = 10
 _ON_COSTS = (
-    " Where cases are rare, judge the rules by their sensitivity and specificity at each total, and "
-    "move the decision with --cost-ratio."
+    " Where cases are rare, judge the rules by their sensitivity and specificity at each total, "
+    "and move the decision with --cost-ratio."
 )
 
 
@@ -72,6 +73,9 @@ class RulesReport(Report):
         judged = self._hold_out(self.classifier, None if len(self.labels) == 2 else 1)
         self.risks = judged.risks
         self.held_out, self.auc = judged.confusion(self.labels), judged.auc
+        if class_order is not None:
+            in_order = self.held_out.matrix.loc[self.labels, self.labels]
+            self.held_out = replace(self.held_out, matrix=in_order)
         self.class_sizes = self.outcome.value_counts()
         self.baseline = self.class_sizes.max() / sample.rows_used
 
@@ -158,8 +162,8 @@ class RulesReport(Report):
             "sensitivity is the share of it that the rules found."
         )
         by_total = (
-            f"Each total's risk that {self.model[0].outcome} is {self.labels[-1]}, and the held-out "
-            "sensitivity and specificity of flagging everyone from that risk upwards:"
+            f"Each total's risk that {self.model[0].outcome} is {self.labels[-1]}, and the "
+            "held-out sensitivity and specificity of flagging everyone from that risk upwards:"
         )
         by_region = "The three regions of the people left out of the fit:"
         return [

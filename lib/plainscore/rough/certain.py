@@ -60,8 +60,8 @@ def _cover(candidates: Candidates, members: Mask, limits: Limits) -> list[Path] 
         if path is None:
             return None
         path = _shortened(candidates, path, ~members)
-        # Rules only get narrower, so give up when more like this one could not finish the job. There
-        # is some room to spare, since an early rule may yet prove needless.
+        # Rules only get narrower, so give up when more like this one could not finish the job.
+        # There is some room to spare, since an early rule may yet prove needless.
         room = limits.conditions + _LONGEST - sum(map(len, cover))
         if (candidates.matching(path) & waiting).sum() * room < waiting.sum() * len(path):
             return None

@@ -390,8 +390,8 @@ def _order_notes(
     notes = []
     if against:
         notes.append(
-            f"The class falls where {listed(against)} is taken to be worse, so the rules can make "
-            "little use of it. If it points the other way, reverse it or list it in falling."
+            f"The class tends to fall with worse values of {listed(against)}, and no rule may say "
+            "so. Reverse a column that points the other way, or list it in falling."
         )
     if unordered:
         notes.append(f"The words of {listed(unordered)} have no order, so any may raise the class.")
@@ -412,6 +412,9 @@ def _class_notes(rules: RuleSet) -> list[str]:
                 f"No total is high enough to predict {listed(short)}. Read the risks, or give a "
                 "missed case a higher cost."
             )
+        least = rules.cast.clip(max=0).sum(axis=0)
+        if any(least[at] >= need for at, need in rules.voting.needs.items()):
+            notes.append(f"No total is low enough to predict {rules.classes[rules.order[0]]!r}.")
         if rules.deferred is not None and not rules.deferred:
             notes.append("At every total, deferring costs more than deciding, so none is deferred.")
         return notes

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from html import escape
 from functools import cached_property
+from html import escape
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -265,9 +265,12 @@ class RuleSet(Model):
         words = (
             f"Add up the votes of the rules that hold. The risk that {self[0].outcome} is "
             f"{names[case]} runs from {percent(risks.iloc[0])} at a total of {risks.index[0]} to "
-            f"{percent(risks.iloc[-1])} at {risks.index[-1]}. From a total of {need} the class is "
-            f"{names[case]}, and below that {lowest}."
+            f"{percent(risks.iloc[-1])} at {risks.index[-1]}. "
         )
+        if need > risks.index[-1]:
+            words += f"At every total the class is {lowest}."
+        else:
+            words += f"From a total of {need} the class is {names[case]}, and below that {lowest}."
         if deferred := self.deferred:
             words += (
                 f" Reject below {deferred.start}, accept from {deferred.stop}, and defer between."

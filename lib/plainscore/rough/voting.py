@@ -113,7 +113,8 @@ class BySteps:
                 for side in (self.order[:level], self.order[level:])
             )
             needs[at] = self.odds[at].least_total(below / (below + above))
-        return needs
+        # Only the one total of two classes can be negative.
+        return needs if len(needs) == 1 else {at: max(0, need) for at, need in needs.items()}
 
     def chances(self, votes: Floats) -> Floats:
         """A chance of at least one class is raised, if need be, to that of any higher one."""

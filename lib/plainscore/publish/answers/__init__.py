@@ -3,7 +3,7 @@
 CHAPTERS = {
     "judging": range(1, 5),
     "scores": range(5, 10),
-    "rough": range(10, 14),
+    "rough": [*range(10, 14), 24],
     "fuzzy": range(14, 18),
     "own_data": range(18, 19),
 }

@@ -1,4 +1,4 @@
-"""Answers to the exercises of chapters 10 to 13."""
+"""Answers to the exercises of chapters 10 to 13, and 24."""
 
 from itertools import combinations, count
 
@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from plainscore.datasets.children import diabetic_children
 from plainscore.datasets.clinical import biopsy, glucose_tolerance, pima
 from plainscore.publish.exercises import answer
-from plainscore.questionnaire.sdq import BORDERLINE, score_sdq
+from plainscore.questionnaire.sdq import BORDERLINE, DIFFICULTIES, score_sdq
 from plainscore.rough.classifier import RoughClassifier
 from plainscore.rough.cuts import BooleanDiscretizer
 
@@ -123,3 +123,34 @@ def boundary_of_three_scales() -> int:
     blocks = [scores[scale] for scale in ("emotional", "conduct", "hyperactivity")]
     share = (scores["total_band"] == "borderline").groupby(blocks).transform("mean")
     return int(share.between(0, 1, inclusive="neither").sum())
+
+
+def _contradicted(X: pd.DataFrame, levels: np.ndarray) -> np.ndarray:
+    """Who dominates a row of a higher class, or is dominated by one of a lower, pair by pair."""
+    values = X.to_numpy()
+    unfair = (values[:, None] >= values).all(axis=2) & (levels[:, None] < levels)
+    return unfair.any(axis=0) | unfair.any(axis=1)
+
+
+@answer("24.1", hint="Does H dominate anyone who is severe? A contradiction takes two.")
+def boundary_with_an_eighth() -> set[str]:
+    ratings = {"pain": [1, 2, 2, 3, 4, 4, 5, 5], "fatigue": [1, 2, 4, 3, 1, 4, 5, 4]}
+    eight = pd.DataFrame(ratings, list("ABCDEFGH"))
+    return set(eight.index[_contradicted(eight, eight.index.isin(["F", "G"]))])
+
+
+@answer("24.2", hint="Build a DominanceTable from X.drop(columns=scale), once for each scale.")
+def scale_missed_most() -> str:
+    scores = score_sdq(diabetic_children().items)
+    X, levels = scores[list(DIFFICULTIES)], scores["total_band"].cat.codes.to_numpy()
+    return max(X, key=lambda scale: _contradicted(X.drop(columns=scale), levels).sum())
+
+
+@answer("24.3", hint="clip makes each column. Pass order=grades to held_out.", tolerance=0.011)
+def accuracy_with_both_ends() -> float:
+    rng = np.random.default_rng(0)
+    excess = rng.normal(7.5, 1.5, 1000).round(1) - 7.5
+    level = np.digitize(np.abs(excess) + rng.normal(0, 0.3, 1000), [1, 2])
+    both = np.maximum(0, np.column_stack([-excess, excess])).round(1)
+    model = RoughClassifier(order=[0, 1, 2]).fit(both[:500], level[:500])
+    return model.score(both[500:], level[500:])

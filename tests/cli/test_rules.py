@@ -1,0 +1,58 @@
+"""The costs and the ordered classes of the rules command."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import plainscore as ps
+
+
+@pytest.fixture
+def rare(tmp_path):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 4, (400, 3))).add_prefix("q")
+    signal = table["q0"] + table["q1"] + rng.normal(0, 1.5, 400)
+    table["ill"] = (signal > 5.5) * 1
+    table["grade"] = np.array(["Low", "Mid", "High"])[np.digitize(signal, [2, 4])]
+    table.to_csv(tmp_path / "x.csv", index=False)
+    return table, ["rules", tmp_path / "x.csv", "--items=q*", "--json"]
+
+
+def test_a_cost_moves_the_decision_to_a_row_of_the_held_out_totals(run, rare, tmp_path):
+    table, words = rare
+    costs = ["--cost-ratio=9", "--defer-cost=0.4", "--save", tmp_path / "r.json"]
+    costly = json.loads(run(*words, "--outcome=ill", *costs).stdout)
+    assert {row["decision"] for row in costly["rules"]} == {"1"}
+    found = costly["confusion"][1]
+    assert found["sensitivity"] > 0.7 and table["ill"].mean() < 0.15
+    totals = pd.DataFrame(costly["totals"])
+    assert totals["people"].sum() == 400 and totals["sensitivity"].is_monotonic_decreasing
+    assert ((totals["risk"] > 0.1) == (totals["predicted"] == "1")).all()
+    cutoff = totals.query("predicted == '1'").iloc[0]
+    for measure in ("sensitivity", "specificity"):
+        assert cutoff[measure] == pytest.approx(found[measure], abs=0.1)
+    regions = pd.DataFrame(costly["regions"])
+    assert regions[["people", "cases"]].sum().tolist() == [400, table["ill"].sum()]
+    for _ in range(2):
+        assert (
+            run("apply", tmp_path / "r.json", words[1], "--out", tmp_path / "o.csv").exit_code == 0
+        )
+    model = ps.RoughClassifier(class_weight={1: 9}, defer_cost=0.4)
+    model.fit(table.filter(like="q"), table["ill"])
+    assert pd.read_csv(tmp_path / "o.csv")["region"].tolist() == model.regions(table).tolist()
+
+
+def test_ordered_classes(run, rare):
+    table, words = rare
+    result = json.loads(run(*words, "--outcome=grade", "--class-order=low,mid,high").stdout)
+    model = ps.RoughClassifier(order=["Low", "Mid", "High"])
+    model.fit(table.filter(like="q"), table["grade"])
+    assert [row["rule"] for row in result["rules"]] == [rule.sentence for rule in model.rules_]
+    assert [row["class"] for row in result["confusion"]] == ["Low", "Mid", "High"]
+    for option, message in [
+        ("--class-order=low,mid", "each class"),
+        ("--cost-ratio=3", "--positive"),
+    ]:
+        assert message in " ".join(run(*words, "--outcome=grade", option).stderr.split())
