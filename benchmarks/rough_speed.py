@@ -1,4 +1,4 @@
-"""All reducts, timed beside a plain discernibility matrix; and the time of one default fit.
+"""All reducts, timed beside a plain discernibility matrix.
 
 Run: python benchmarks/rough_speed.py
 """
@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from rough_tables import reference_table
-from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
 import plainscore as ps
@@ -95,15 +94,6 @@ def time_reducts() -> None:
         )
 
 
-def time_fits() -> None:
-    study = ps.datasets.alcohol_dependence()
-    for name, X, y in [("alcohol dependence", study.items, study.outcome), simulated(50_000)]:
-        rules, model = cpu_seconds(partial(ps.RoughClassifier().fit, X, y), 5)
-        tree, _ = cpu_seconds(partial(DecisionTreeClassifier(random_state=0).fit, X, y), 5)
-        print(f"{name} {X.shape}: {len(model.rules_)} rules in {rules:.4f} s; tree {tree:.4f} s")
-
-
 if __name__ == "__main__":
     with threadpool_limits(1):
         time_reducts()
-        time_fits()

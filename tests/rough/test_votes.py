@@ -83,6 +83,13 @@ def test_three_planted_rules_are_followed_without_error(kind):
         assert ps.RoughClassifier().fit(X, y).score(X, y) == 1
 
 
+def test_a_large_table_gets_its_exact_thresholds():
+    X = pd.DataFrame(np.random.default_rng(0).random((12_000, 3)), columns=["a", "b", "c"])
+    y = ((X["a"] > 0.371) & (X["b"] < 0.613)) | (X["c"] > 0.999)
+    model = ps.RoughClassifier().fit(X, y)
+    assert model.score(X, y) == 1 and len(model.rules_) == 3
+
+
 def test_no_poisonous_mushroom_is_called_edible(known):
     X, y, _ = known("mushroom")
     model = ps.RoughClassifier().fit(X, y)

@@ -163,7 +163,8 @@ class RulesReport(Report):
         )
         by_total = (
             f"Each total's risk that {self.model[0].outcome} is {self.labels[-1]}, and the "
-            "held-out sensitivity and specificity of flagging everyone from that risk upwards:"
+            "held-out sensitivity and specificity of flagging everyone from that risk upwards, "
+            "over five repeats of the folds:"
         )
         by_region = "The three regions of the people left out of the fit:"
         return [

@@ -61,7 +61,7 @@ class _Blocks:
 
     def split(self, rows: Mask, classes: Codes) -> "_Blocks":
         """The blocks with one more rule, which matches these rows."""
-        of_row = refine(self.of_row, rows)
+        of_row = refine(self.of_row, rows.astype(np.intp))
         count = of_row.max() + 1
         example = np.empty(count, np.intp)
         example[of_row] = np.arange(len(rows))
@@ -127,7 +127,8 @@ class _Search:
         # For each row: is it a member, its chance, and its variance within each term.
         self.to_sum = np.vstack([chances, chances, weighted]).T.take(blocks.of_row, axis=0)
         self.to_sum[:, 0] = members
-        self.surprise, self.variance = members - self.to_sum[:, 1], self.to_sum[:, 2].copy()
+        self.surprise: Floats = members - self.to_sum[:, 1]
+        self.variance: Floats = self.to_sum[:, 2].copy()
         self.candidates = candidates
 
     def best(self, prices: Floats, min_support: int) -> Path:
@@ -138,7 +139,7 @@ class _Search:
         for length, price in enumerate(prices):
             if length:
                 paths, rows = self.longer(paths)
-                sums = rows @ self.to_sum
+                sums = rows.astype(float) @ self.to_sum
             statistics = np.where(sums[:, 0] >= min_support, self.statistics(sums), -np.inf)
             # Equal statistics mean the same rows, and the beam needs them once.
             leaders = np.unique(-statistics.round(8), return_index=True)[1][:_BEAM].tolist()

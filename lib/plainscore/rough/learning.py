@@ -21,6 +21,7 @@ from plainscore.rough.voting import Odds
 
 # A coarse grid gives noise few chances. Certain rules may cut anywhere.
 _MOST_CUTS = 16
+_TRIAL_ROWS = 5000
 _BY_CHANCE = (
     "No condition by itself is more closely tied to the class than chance often makes one among so "
     "many. Judge the rules on rows that they never saw before you believe any."
@@ -85,9 +86,21 @@ class Learner:
 
     def _voters(self, members: Mask, limits: Limits) -> Voters:
         voters = None
-        if _is_consistent(self.ranked, members):
+        if self._may_be_certain(members, limits):
             voters = certain_voters(self._every_cut, members, limits, self.directions is not None)
         return voters or learn_votes(self._grid, members, limits)
+
+    def _may_be_certain(self, members: Mask, limits: Limits) -> bool:
+        """Every cut of a large table takes much memory, so try some rows of each class first."""
+        if members.shape[1] > 2 * _TRIAL_ROWS:
+            rows = np.concatenate(
+                [own[:: -(-len(own) // _TRIAL_ROWS)] for own in map(np.flatnonzero, members)]
+            )
+            some = ranked({name: column[rows] for name, column in self.columns.items()})
+            trial = Candidates(some, None, self.directions)
+            if not certain_voters(trial, members[:, rows], replace(limits, support=1)):
+                return False
+        return _is_consistent(self.ranked, members)
 
     @cached_property
     def _every_cut(self) -> Candidates:

@@ -271,11 +271,18 @@ class RuleSet(Model):
             words += f"At every total the class is {lowest}."
         else:
             words += f"From a total of {need} the class is {names[case]}, and below that {lowest}."
-        if deferred := self.deferred:
-            words += (
-                f" Reject below {deferred.start}, accept from {deferred.stop}, and defer between."
-            )
-        return words
+        return f"{words} {self.regions_in_words}".rstrip()
+
+    @property
+    def regions_in_words(self) -> str:
+        """The totals of each region, leaving out a region that no total reaches."""
+        if not (deferred := self.deferred):
+            return ""
+        totals = self.risk_table().index
+        ends = [f"reject under {deferred.start}"] if totals[0] < deferred.start else []
+        ends += [f"accept from {deferred.stop}"] if totals[-1] >= deferred.stop else []
+        choices = ", ".join([*ends, "and otherwise defer"]) if ends else "defer at every total"
+        return f"Where the decision can wait, {choices}."
 
     @property
     def is_plain(self) -> bool:
