@@ -18,7 +18,7 @@ def planted(kind: str, rows: int, seed: int) -> tuple[pd.DataFrame, np.ndarray] 
     values = rng.random((rows, 8)).round(3).clip(max=0.999)
     if kind == "words":
         X = np.array(list("abcd"))[(4 * values).astype(int)]
-        meets = X == rng.choice(list("abcd"), 8)
+        meets = rng.choice(list("abcd"), 8) == X
     else:
         X = {"yes or no": values // 0.5, "ratings": values // 0.2}.get(kind, values)
         cuts = {"yes or no": 1, "ratings": rng.integers(2, 4, 8)}.get(
