@@ -98,13 +98,33 @@ def score(
     metavar="N",
     type=click.IntRange(2),
     default=2,
-    help="The fewest people a rule must get right.",
+    help="The fewest people a rule gets right.",
     show_default=True,
 )
+@click.option(
+    "--cost-ratio",
+    metavar="R",
+    type=options.Share(0.001, 1000),
+    help="A miss costs R false alarms.",
+)
+@click.option(
+    "--defer-cost",
+    metavar="D",
+    type=options.Share(0.001, 1, max_open=True),
+    help="Deferring costs D false alarms.",
+)
+@click.option("--class-order", metavar="LABELS", help="Ordered classes, lowest first: mild,severe.")
 @options.reading_and_output
 @options.save
 @options.jobs
-def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
+def rules(
+    max_rules: int | None,
+    min_support: int,
+    cost_ratio: float | None,
+    defer_cost: float | None,
+    class_order: str | None,
+    **given: Any,
+) -> None:
     """Find a few if-then rules, and test them.
 
     \b
@@ -115,7 +135,7 @@ def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
     def analyse(sample: "Sample", run: "Run") -> "Report":
         from plainscore.reports.rules import RulesReport
 
-        return RulesReport(sample, run, min_support, max_rules)
+        return RulesReport(sample, run, min_support, max_rules, cost_ratio, defer_cost, class_order)
 
     _run("rules", analyse, **given)
 
