@@ -1,10 +1,13 @@
 from . import datasets as datasets
 from .errors import InputError as InputError
+from .evaluation.assessment import assess as assess
 from .evaluation.comparison import compare_auc as compare_auc
 from .evaluation.confusion import confusion as confusion
 from .evaluation.curve import roc as roc
 from .evaluation.forecast import probit_forecast as probit_forecast
 from .evaluation.meta_analysis import summary_roc as summary_roc
+from .evaluation.paired import compare_models as compare_models
+from .evaluation.sample_size import sample_size as sample_size
 from .evaluation.validation import validate as validate
 from .fuzzy.composite import alpha_composite as alpha_composite
 from .fuzzy.convergence import NotConvergedError as NotConvergedError

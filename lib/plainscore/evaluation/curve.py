@@ -35,7 +35,8 @@ def roc(
         The outcome, with two classes and no gaps.
     score
         One finite number a person. A higher score always points to a case: nothing is flipped, so
-        a score that points the other way has an AUC below one half.
+        a score that points the other way has an AUC below one half. Scores that differ only by
+        rounding error, as 0.3 and 0.1 + 0.2 do, are tied.
     positive
         The label of the cases. Outcomes of 0/1, true/false or yes/no need none.
     held_out
@@ -44,7 +45,7 @@ def roc(
 
     References
     ----------
-    Hanley and McNeil (1982), and DeLong, DeLong and Clarke-Pearson (1988) for the interval.
+    Hanley and McNeil (1982), and DeLong, DeLong and Clarke-Pearson (1988) for the variance.
 
     Examples
     --------
@@ -95,7 +96,13 @@ class RocCurve(Result):
 
     @property
     def interval(self) -> Range:
-        """DeLong's 95% interval for the AUC, kept within 0 and 1."""
+        """The 95% interval for the AUC, from DeLong's variance on the log-odds scale."""
+        smaller = min(self.tally.n_cases, self.tally.n_controls)
+        return delong.logit_interval(self.auc, self.variance, smaller)
+
+    @property
+    def delong_interval(self) -> Range:
+        """DeLong's plain interval, as pROC gives it. For a high AUC it covers too seldom."""
         return delong.interval(self.auc, self.variance, lowest=0)
 
     @property
@@ -111,7 +118,9 @@ class RocCurve(Result):
         if len(self.tally.scores) == 1:
             notes.append("Everyone has the same score, so it separates nobody.")
         elif self.variance == 0:
-            notes.append("The classes do not overlap here, so the interval says nothing.")
+            notes.append(
+                "The classes do not overlap here, so the interval rests on their sizes alone."
+            )
         if self.auc < 0.5:
             notes.append(
                 "Controls tend to score higher than cases. Nothing was flipped: "
@@ -144,6 +153,7 @@ class RocCurve(Result):
         *,
         prevalence: float | None = None,
         cost_ratio: float | None = None,
+        intervals: bool = False,
     ) -> pd.DataFrame:
         """What happens when everyone who scores at least the cut-off is flagged.
 
@@ -155,8 +165,12 @@ class RocCurve(Result):
         The predictive values hold at ``prevalence``, by default the sample's. ``cost_ratio`` is
         the number of false alarms that are as bad as one missed case. It adds the column ``cost``:
         the expected cost a person at that prevalence, counted in false alarms.
+
+        ``intervals=True`` adds the likelihood ratios ``lr_positive`` and ``lr_negative``, and 95%
+        intervals in columns such as ``ppv_low`` and ``ppv_high``. They hold for a cut-off that was
+        fixed beforehand.
         """
-        return cutoff_table(self.tally, at, prevalence, cost_ratio)
+        return cutoff_table(self.tally, at, prevalence, cost_ratio, intervals)
 
     def youden(self, *, prevalence: float | None = None) -> pd.DataFrame:
         """All the rows of :meth:`cutoffs` with the greatest sensitivity + specificity − 1."""

@@ -6,7 +6,7 @@ variance of the AUC is the sum of the variances of those two averages.
 """
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import expit, logit, ndtri, stdtrit
 
 from plainscore.arrays import Floats
 from plainscore.evaluation.tally import Tally
@@ -42,6 +42,22 @@ def interval(estimate: float, variance: float, lowest: float) -> tuple[float, fl
     margin = ndtri(0.975) * np.sqrt(variance)
     low, high = np.clip([estimate - margin, estimate + margin], lowest, 1)
     return float(low), float(high)
+
+
+def logit_interval(auc: float, variance: float, smaller_class: int) -> tuple[float, float]:
+    """A 95% interval that is symmetric in log-odds, and so reaches further away from 0 and 1.
+
+    The variance is mostly the smaller class's, so Student's t has that class's degrees of freedom.
+    """
+    if np.isnan(variance):
+        return np.nan, np.nan
+    if auc in (0, 1):
+        # With no overlap there is no variance. The share of that class on its side is then bounded
+        # as any share is that was seen in everyone.
+        end = float(0.025 ** (1 / smaller_class))
+        return (end, 1.0) if auc else (0.0, 1 - end)
+    margin = stdtrit(smaller_class - 1, 0.975) * np.sqrt(variance) / (auc * (1 - auc))
+    return float(expit(logit(auc) - margin)), float(expit(logit(auc) + margin))
 
 
 def small_class_notes(tally: Tally) -> list[str]:

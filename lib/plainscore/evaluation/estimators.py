@@ -60,6 +60,7 @@ class Coding:
     guessed: dict[Any, Numbers | None]
     lost: tuple[Any, ...]
     open_scales: bool
+    adds_up: bool
 
     @classmethod
     def learn(
@@ -98,6 +99,7 @@ class Coding:
             {name: found.get(name) for name in stated},
             _lost(stated, carried, codebook_of(y)),
             open_scales,
+            numbers,
         )
         coding.record(estimator)
         return coding, {name: columns[name] for name in table}
@@ -189,9 +191,16 @@ class Coding:
             return item
         steps = self._plausible_steps[name]
         # A rare 2 among many 0s and 1s is a third answer that a fold lacked, not another coding.
-        if steps == range(2) and (column == 0).any() and 0 < (column == 2).mean() <= 0.05:
-            steps = range(3)
+        # Rules only compare it, where a score would pay for it twice.
+        if steps == range(2) and not self.adds_up and not self._is_mostly_yes_or_no:
+            steps = range(3) if (column == 0).any() and (column == 2).mean() <= 0.05 else steps
         return replace(item, answers=tuple(map(Answer, steps)))
+
+    @cached_property
+    def _is_mostly_yes_or_no(self) -> bool:
+        return 2 * sum(steps == range(2) for steps in self._plausible_steps.values()) > len(
+            self.codebook
+        )
 
     @cached_property
     def _plausible_steps(self) -> dict[Any, range]:

@@ -7,13 +7,19 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from sklearn.base import clone
+from sklearn.model_selection import PredefinedSplit
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import has_fit_parameter
 
 from plainscore.arrays import Array
-from plainscore.errors import InputError
+from plainscore.errors import InputError, require_prevalence
+from plainscore.evaluation.assessment import Assessment
 from plainscore.evaluation.confusion import Confusion, confusion
-from plainscore.evaluation.splits import REPEATS, Splits
+from plainscore.evaluation.splits import REPEATS, Splits, deal_folds
+from plainscore.evaluation.tally import without_rounding_error
 from plainscore.evaluation.trials import UNSEEN, Trials, mean, three_aucs
 from plainscore.parallel import run_tasks
 
@@ -31,8 +37,8 @@ class Refit(NamedTuple):
 class Refitter(Protocol):
     """Repeats a model's whole fit on samples of one table, each given as row numbers.
 
-    An estimator that can do this faster than one by one has a method ``refitter(X, y)`` that
-    returns one, and :func:`plainscore.validate` uses it.
+    An estimator that can do this faster than one by one has a method ``refitter(X, y, groups)``
+    that returns one, and :func:`plainscore.validate` uses it.
     """
 
     @property
@@ -62,6 +68,7 @@ class OneByOne:
     X: Any
     y: Any
     labels: list[Any]
+    groups: Array | None = None
     batch_size: int = 10
     fewest: int = 1
     kind_of: None = None
@@ -87,9 +94,13 @@ class OneByOne:
             scores = np.asarray(fitted.predict_proba(self.X))[:, case]
         if not np.isfinite(scores).all():
             raise InputError(f"{type(fitted).__name__} gave scores that are not finite numbers.")
-        return Refit(scores.astype(float))
+        return Refit(without_rounding_error(scores.astype(float)))
 
     def _chances(self, fitted: Any) -> Refit:
+        if not hasattr(fitted, "predict_proba"):
+            raise InputError(
+                f"{type(fitted).__name__} gives no chances. Use one with predict_proba."
+            )
         chances = pd.DataFrame(fitted.predict_proba(self.X), columns=fitted.classes_.tolist())
         in_order = chances.reindex(columns=self.labels, fill_value=0.0)
         return Refit(in_order.to_numpy(), pd.Index(self.labels).get_indexer(fitted.predict(self.X)))
@@ -97,7 +108,9 @@ class OneByOne:
     def _refit(self, rows: Array, predict: Callable[[Any], Refit]) -> Refit:
         try:
             X, y = _safe_indexing(self.X, rows), _safe_indexing(self.y, rows)
-            return predict(clone(self.estimator).fit(X, y))
+            return predict(
+                fit_anew(self.estimator, X, y, None if self.groups is None else self.groups[rows])
+            )
         except (ValueError, ArithmeticError) as error:
             return Refit(None, error=str(error).partition("\n")[0])
 
@@ -119,16 +132,25 @@ class HeldOut:
         return self.chances[..., -1]
 
     @property
-    def auc(self) -> float:
-        """The mean AUC of the folds, as ``validate`` finds it. NaN for more than two classes."""
+    def in_folds(self) -> Array:
+        """Repeat × fold: the AUC, as ``validate`` finds it. NaN for more than two classes."""
+        aucs = np.full((len(self.risks), self.splits.folds), np.nan)
+        for repeat, fold in np.ndindex(aucs.shape) if self.chances.shape[-1] == 2 else ():
+            rows = np.flatnonzero(self.splits.fold_of[repeat] != fold)
+            aucs[repeat, fold] = three_aucs(self.risks[repeat], rows, self.splits.is_case)[UNSEEN]
+        return aucs
+
+    def assess(
+        self, expected: tuple[float, float, float], prevalence: float | None = None
+    ) -> Assessment:
+        """The risks' usefulness. At a stated ``prevalence`` they are restated, as a card's are."""
         if self.chances.shape[-1] != 2:
-            return np.nan
-        aucs = [
-            three_aucs(risks, np.flatnonzero(fold_of != fold), self.splits.is_case)[UNSEEN]
-            for risks, fold_of in zip(self.risks, self.splits.fold_of, strict=False)
-            for fold in range(self.splits.folds)
-        ]
-        return float(mean(np.array(aucs)))
+            raise InputError("Calibration and net benefit need two classes.")
+        risks, is_case = self.risks, self.splits.is_case
+        if prevalence is not None:
+            require_prevalence(prevalence)
+            risks = expit(logit(risks) + logit(prevalence) - logit(is_case.mean()))
+        return Assessment(is_case, risks, self.splits.groups, prevalence, expected)
 
     def confusion(self, labels: Sequence[Any]) -> Confusion:
         """The confusion matrix of the first repeat, in which everyone is judged once."""
@@ -148,16 +170,38 @@ class HeldOut:
         return table[["people", "predicted", "observed"]].set_axis(index)
 
 
-def refitter_of(fitted: Any, X: Any, y: Any, labels: list[Any]) -> Refitter:
+def fit_anew(estimator: Any, X: Any, y: Any, groups: Array | None) -> Any:
+    """A fresh copy, fitted. Any folds of the estimator's own keep the groups together."""
+    estimator = clone(estimator)
+    if groups is None:
+        return estimator.fit(X, y)
+    final, prefix = estimator, ""
+    while isinstance(final, Pipeline):
+        final, prefix = final.steps[-1][1], f"{prefix}{final.steps[-1][0]}__"
+    if has_fit_parameter(final, "groups"):
+        return estimator.fit(X, y, **{f"{prefix}groups": groups})
+    settings, classes = estimator.get_params(), pd.factorize(np.asarray(y), sort=True)[0]
+    for name in [name for name in settings if name.rpartition("__")[2] == "cv"]:
+        if name.count("cv") == 1 and (settings[name] is None or isinstance(settings[name], int)):
+            count = min(settings[name] or 5, len(set(groups)))
+            fold_of = deal_folds(classes, count, np.random.default_rng(0), groups)
+            estimator.set_params(**{name: PredefinedSplit(fold_of)})
+    return estimator.fit(X, y)
+
+
+def refitter_of(
+    fitted: Any, X: Any, y: Any, labels: list[Any], groups: Array | None = None
+) -> Refitter:
     """The way to repeat a classifier's fit to ``X`` and ``y``: its own, if it offers one."""
-    if own := hasattr(fitted, "refitter") and fitted.refitter(X, y):
+    if own := hasattr(fitted, "refitter") and fitted.refitter(X, y, groups):
         return own
     estimator = clone(fitted)
     if hasattr(fitted, "coding_") and hasattr(fitted, "coded_by"):
         # The scales are those of the whole table, whichever answers a fold happens to lack.
         estimator.set_params(coded_by=fitted.coding_.codebook)
-    refitter = OneByOne(estimator, X, y, labels)
-    refitter.case_scores(fitted)  # Refuses an estimator that cannot rank people.
+    refitter = OneByOne(estimator, X, y, labels, groups)
+    if len(labels) == 2:
+        refitter.case_scores(fitted)  # Refuses an estimator that cannot rank people.
     return refitter
 
 
@@ -165,8 +209,10 @@ def run_trials(
     refitter: Refitter, splits: Splits, n_jobs: int | None
 ) -> tuple[Trials, dict[int, Refit]]:
     """The AUCs of the fit to every sample, and each fit's details or error by its number."""
-    judge = partial(_aucs, splits, refitter.kind_of)
-    refits = refit_all(refitter, refitter.scores, judge, splits, range(len(splits)), n_jobs)
+    refit, judge = refitter.scores, partial(_aucs, splits, refitter.kind_of)
+    if splits.classes.max() > 1:
+        refit, judge = refitter.chances, partial(_mean_aucs, splits)
+    refits = refit_all(refitter, refit, judge, splits, range(len(splits)), n_jobs)
     found = {number: one.values for number, one in refits.items() if one.values is not None}
     models = next(iter(found.values())).shape[:-1] if found else ()
     aucs = np.full((*models, len(splits), 3), np.nan)
@@ -243,6 +289,16 @@ def _aucs(splits: Splits, kind_of: Array | None, number: int, rows: Array, refit
     scores = np.where(failed, 0, refit.values) if failed.any() else refit.values
     aucs = three_aucs(scores, rows, splits.is_case, kind_of)
     return Refit(np.where(failed, np.nan, aucs), refit.details)
+
+
+def _mean_aucs(splits: Splits, number: int, rows: Array, refit: Refit) -> Refit:
+    """Each class against the rest, averaged over the classes that are there."""
+    assert refit.values is not None
+    aucs = [
+        three_aucs(without_rounding_error(chances), rows, splits.classes == one)
+        for one, chances in enumerate(refit.values.T)
+    ]
+    return Refit(mean(np.transpose(aucs)))
 
 
 def _of_unseen(splits: Splits, number: int, rows: Array, refit: Refit) -> Refit:

@@ -12,14 +12,12 @@ from sklearn.utils import check_random_state
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
-from plainscore.questionnaire.tables import require_same_rows
 from plainscore.wording import counted
 
 REPEATS = 5
 MOST_FOLDS = 10
 # A training fold must keep two of each class, for a recipe that cross-validates in its turn.
 SMALLEST_CLASS = 3
-FEWEST_GROUPS = 5
 MOST_RESAMPLES = 100_000
 
 
@@ -50,29 +48,9 @@ def deal_folds(
     return fold
 
 
-def read_groups(groups: Any, y: Any) -> Array | None:
-    """Each row's group as a number, for folds and resamples that keep a group together."""
-    if groups is None:
-        return None
-    if np.ndim(groups) != 1:
-        raise InputError("groups must be one column, with the clinic or the person of each row.")
-    require_same_rows(y=y, groups=groups)
-    members = pd.factorize(np.asarray(groups, object))[0]
-    if (members < 0).any():
-        raise InputError(
-            f"The group is missing in {counted((members < 0).sum(), 'row')}. Give each one."
-        )
-    if members.max() < FEWEST_GROUPS - 1:
-        raise InputError(
-            f"There are {counted(members.max() + 1, 'group')}, and validation needs at least "
-            f"{FEWEST_GROUPS}. Fit to some of them, and judge on the others with assess."
-        )
-    return members
-
-
-def require_enough(is_case: NDArray[np.bool_]) -> None:
+def require_enough(classes: Array) -> None:
     """Refuse classes too small to be validated."""
-    if (smaller := int(min(is_case.sum(), (~is_case).sum()))) < SMALLEST_CLASS:
+    if (smaller := int(np.bincount(classes, minlength=2).min())) < SMALLEST_CLASS:
         raise InputError(
             f"The outcome's smaller class has {counted(smaller, 'row')}. Validation needs at "
             f"least {SMALLEST_CLASS} of each class, and many more to say anything useful."
@@ -109,8 +87,8 @@ class Splits:
         classes = classes.astype(int)
         units = np.arange(len(classes)) if groups is None else groups
         sizes = np.array([len(np.unique(units[classes == one])) for one in np.unique(classes)])
-        # An AUC needs both classes in every fold.
-        has_auc = len(sizes) == 2 and sizes.min() >= SMALLEST_CLASS
+        # An AUC needs each class in every fold.
+        has_auc = sizes.min() >= SMALLEST_CLASS
         folds = int(min(MOST_FOLDS, sizes.min() if has_auc else units.max() + 1))
         seed = fixed_seed(random_state)
         rng = np.random.default_rng([seed, 1])

@@ -11,6 +11,8 @@ from plainscore.arrays import Counts, Floats
 from plainscore.errors import InputError, require_prevalence
 from plainscore.wording import counted
 
+ROUNDING = 4e-15
+
 
 @dataclass(frozen=True, eq=False)
 class Tally:
@@ -65,8 +67,31 @@ class Tally:
 def tally_scores(is_case: NDArray[np.bool_], scores: Floats) -> tuple[Tally, NDArray[np.intp]]:
     """Tally the scores with one sort. Also return where in the tally each person falls."""
     negated, position = np.unique(-scores, return_inverse=True)
+    if (is_last := _ends_of_ties(negated)) is not None:
+        negated, position = negated[is_last], (np.cumsum(is_last) - is_last)[position]
     cases = np.bincount(position[is_case], minlength=len(negated))
     return Tally(-negated, cases, np.bincount(position) - cases), position
+
+
+def without_rounding_error(scores: Floats) -> Floats:
+    """The scores, with those that tie made equal."""
+    tally, position = tally_scores(np.zeros(len(scores), bool), scores)
+    return tally.scores[position]
+
+
+def _ends_of_ties(ordered: Floats) -> NDArray[np.bool_] | None:
+    """The last of each run that differs only by rounding error, as 0.3 and 0.1 + 0.2 do."""
+    sizes = np.abs(ordered)
+    is_tied = np.diff(ordered) <= ROUNDING * sizes[1:]
+    # What is left of 0.1 + 0.2 − 0.3 stands far apart from every real score. Tiny chances do not.
+    largest = max(sizes[0], sizes[-1])
+    if (is_small := sizes < 1e-7 * largest).any():
+        left = sizes[is_small & (sizes > 0)] / largest
+        if ((left > 1e-19) & (left < 1e-15)).all():
+            is_tied |= is_small[1:] & is_small[:-1]
+    if not is_tied.any() or (ordered % 1 == 0).all():
+        return None
+    return np.append(~is_tied, True)
 
 
 def finite_scores(score: ArrayLike, role: str = "score") -> Floats:

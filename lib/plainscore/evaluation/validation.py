@@ -2,20 +2,33 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import indexable
+from sklearn.utils.validation import check_is_fitted
 
+from plainscore.arrays import Array
 from plainscore.errors import InputError
-from plainscore.evaluation.held_out import refitter_of, run_trials
+from plainscore.evaluation.assessment import Assessment
+from plainscore.evaluation.clusters import read_groups, require_no_repeats
+from plainscore.evaluation.held_out import (
+    HeldOut,
+    Refitter,
+    fit_anew,
+    hold_out,
+    refitter_of,
+    run_trials,
+)
 from plainscore.evaluation.intervals import TESTED_RESAMPLES, auc_interval
 from plainscore.evaluation.splits import REPEATS, Splits, require_enough
 from plainscore.evaluation.trials import EVERYONE, OWN, UNSEEN, Trials
-from plainscore.questionnaire.outcome import binary_outcome
+from plainscore.questionnaire.outcome import read_outcome
 from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, interval_words
@@ -34,6 +47,7 @@ def validate(
     *,
     positive: Any = None,
     resamples: int | ArrayLike = 500,
+    groups: Any = None,
     random_state: Any = 0,
     n_jobs: int | None = None,
 ) -> "Validation":
@@ -46,13 +60,18 @@ def validate(
     ----------
     estimator
         Any scikit-learn classifier with ``decision_function`` or ``predict_proba``. It is not
-        changed. Where its own ``random_state`` is unset, the one given here is used.
+        changed. Where its own ``random_state`` is unset, the one given here is used. One that was
+        fitted to other people is refused: judge that with :func:`assess`.
     X, y
-        The answers and the two-class outcome.
+        The answers and the outcome. With three or more classes, the AUC is the mean of each
+        class's against the rest.
     positive
         The label of the cases. Outcomes of 0/1, true/false or yes/no need none.
     resamples
         A count, or a matrix of row numbers with one resample a row.
+    groups
+        The clinic or the person of each row. Their rows stay together in every fold and resample,
+        and in the estimator's own folds if it takes ``groups`` or has a ``cv`` that is a count.
     random_state
         The same seed gives every estimator the same folds and resamples, whatever ``n_jobs`` is.
     n_jobs
@@ -70,19 +89,27 @@ def validate(
     >>> check.expected < check.apparent
     True
     """
-    outcome = binary_outcome(
-        y, getattr(estimator, "positive", None) if positive is None else positive
-    )
+    classes, settings = read_outcome(y), {}
+    labels, codes = classes.labels.tolist(), classes.codes
+    if len(labels) <= 2 or positive is not None:
+        outcome = classes.binary(
+            getattr(estimator, "positive", None) if positive is None else positive
+        )
+        labels, codes = [outcome.negative, outcome.positive], outcome.is_case
+        settings["positive"] = outcome.positive
     require_same_rows(X=X if isinstance(X, pd.DataFrame) else range(np.shape(X)[0]), y=y)
+    members = read_groups(groups, y)
     X, y = indexable(X, y)
-    require_enough(outcome.is_case)
-    splits = Splits.draw(outcome.is_case, resamples, random_state)
-    estimator = _with_blanks_filled(estimator, random_state=splits.seed, positive=outcome.positive)
+    require_enough(codes)
+    if members is None:
+        require_no_repeats(X, codes)
+    splits = Splits.draw(codes, resamples, random_state, members)
+    recipe = _with_blanks_filled(estimator, random_state=splits.seed, **settings)
     # Errors in the fit to everyone are the caller's to see; only resamples may be left out.
-    fitted = clone(estimator).fit(X, y)
-    trials, refits = run_trials(
-        refitter_of(fitted, X, y, [outcome.negative, outcome.positive]), splits, n_jobs
-    )
+    fitted = fit_anew(recipe, X, y, members)
+    _require_same_people(estimator, X, y, members)
+    refitter = refitter_of(fitted, X, y, labels, members)
+    trials, refits = run_trials(refitter, splits, n_jobs)
     # A refitter may lay out several models. Here there is one.
     trials = replace(trials, aucs=trials.aucs.reshape(-1, 3))
     failures = [refit.error for refit in refits.values() if refit.error]
@@ -95,7 +122,38 @@ def validate(
             "The corrected AUC is well above the expected one. The bootstrap flatters a model "
             "that can memorise its rows, so report the expected AUC."
         )
-    return Validation(trials, tuple(notes))
+    return Validation(trials, tuple(notes), splits, refitter, n_jobs)
+
+
+def _require_same_people(given: Any, X: Any, y: Any, groups: Array | None) -> None:
+    """Refuse a fitted model unless fitting it to these people gives that model again."""
+    try:
+        check_is_fitted(given)
+    except (NotFittedError, TypeError):
+        return
+    method = "predict_proba" if hasattr(given, "predict_proba") else "decision_function"
+
+    def predictions(model: Any) -> Array:
+        return np.asarray(getattr(model, method)(X)) if hasattr(model, method) else np.zeros(1)
+
+    def is_refit(together: Array | None) -> bool:
+        # A model with no seed differs from fit to fit, but by less than one of other people.
+        recipes = (_with_blanks_filled(given, random_state=seed) for seed in (1, 2))
+        one, other = (predictions(fit_anew(recipe, X, y, together)) for recipe in recipes)
+        try:
+            return (
+                np.abs(predictions(given) - one).mean() <= 1e-9 + 1.5 * np.abs(one - other).mean()
+            )
+        except ValueError:
+            return False
+
+    if not (is_refit(None) or (groups is not None and is_refit(groups))):
+        raise InputError(
+            "This model was fitted to other people, and validate would throw that fit away. To "
+            "judge it as it stands, use assess(y, model.apply(table)['risk']), or give assess "
+            "its predicted chances. To judge its recipe on these people, validate an unfitted "
+            "copy: sklearn.base.clone(model)."
+        )
 
 
 def resampling_notes(trials: Trials, cause: str = "") -> list[str]:
@@ -122,10 +180,13 @@ def resampling_notes(trials: Trials, cause: str = "") -> list[str]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Validation(Result):
-    """One classifier's apparent, corrected and expected AUC."""
+    """One classifier's apparent, corrected and expected AUC. It keeps the table, for ``assess``."""
 
     trials: Trials
     notes: tuple[str, ...]
+    splits: Splits
+    refitter: Refitter
+    n_jobs: int | None
 
     @property
     def apparent(self) -> float:
@@ -162,6 +223,19 @@ class Validation(Result):
     def resamples(self) -> int:
         """How many resamples could be used."""
         return int(self.trials.resamples_used)
+
+    @property
+    def in_folds(self) -> Array:
+        """Repeat × fold: the held-out AUCs."""
+        return self.trials.in_folds[:, UNSEEN].reshape(REPEATS, -1)
+
+    def assess(self, prevalence: float | None = None) -> Assessment:
+        """Calibration, net benefit and the rest of :func:`assess`, from the held-out risks."""
+        return self._held_out.assess((self.expected, *self.interval), prevalence)
+
+    @cached_property
+    def _held_out(self) -> HeldOut:
+        return hold_out(self.refitter, self.splits, self.n_jobs)
 
     def by_resample(self) -> pd.DataFrame:
         """Each resample's AUC on itself, on the original rows and on the rows it left out."""

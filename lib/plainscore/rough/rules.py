@@ -1,7 +1,7 @@
 """Rules and sets of rules: as sentences, as a table, and as votes on a row."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
 from operator import attrgetter
@@ -14,11 +14,13 @@ from scipy import sparse
 
 from plainscore.arrays import Array, Columns, Counts, Floats
 from plainscore.errors import InputError
+from plainscore.evaluation import calibration
+from plainscore.evaluation.tally import finite_scores
 from plainscore.questionnaire.codebook import Codebook
 from plainscore.questionnaire.item import CATEGORY, Value
-from plainscore.questionnaire.outcome import Classes
+from plainscore.questionnaire.outcome import Classes, binary_outcome
 from plainscore.questionnaire.saving import Model, joined_problems
-from plainscore.questionnaire.tables import as_table
+from plainscore.questionnaire.tables import as_table, require_same_rows
 from plainscore.results import Summary
 from plainscore.rough.conditions import Between, Premise, written
 from plainscore.rough.voting import REGIONS, ByLargestTotal, BySteps, BySupport, Odds, Voting
@@ -223,6 +225,26 @@ class RuleSet(Model):
             passed = np.digitize(results["total"], [deferred.start, deferred.stop])
             results["region"] = np.array(REGIONS, object)[passed]
         return pd.DataFrame(results)
+
+    def updated(
+        self, totals: Any, y: Any, positive: Any = None, *, slope: bool = False
+    ) -> "RuleSet":
+        """The same rules and votes, with risks that come true for these totals and outcomes.
+
+        All log-odds shift alike; or, with ``slope=True``, the worth of a vote is fitted afresh.
+        """
+        if not self.has_one_total or self.case is None:
+            raise InputError("Only the default rules for two classes have one total to update.")
+        is_case, totals = binary_outcome(y, positive).is_case, finite_scores(totals, "total")
+        require_same_rows(y=is_case, totals=totals)
+        step = calibration.slope(totals, is_case, None)[0] if slope else self.odds[self.case].step
+        if not step > 0:
+            raise InputError(
+                "These people give the votes no slope that rises. Update the intercept."
+            )
+        odds = list(self.odds)
+        odds[self.case] = Odds.of(calibration.intercept(step * totals, is_case, None)[0], step)
+        return replace(self, odds=tuple(odds))
 
     def risk_table(self) -> pd.DataFrame:
         """For each total that the votes can add up to, its ``risk`` and its decision."""

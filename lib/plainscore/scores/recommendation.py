@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
-from plainscore.evaluation.curve import roc
+from plainscore.evaluation.assessment import Assessment
 from plainscore.evaluation.held_out import HeldOut, Refit, refit_all
 from plainscore.evaluation.intervals import fold_difference_interval, fold_interval
 from plainscore.evaluation.nested import Nested, nest
@@ -144,6 +144,7 @@ class Chooser:
             *cost,
             self._plain_total(),
             self._held_out(chosen),
+            aucs,
         )
 
     def _plain_total(self) -> pd.Series | None:
@@ -195,6 +196,7 @@ class Recommendation(Result):
     cost_high: float
     plain_total: pd.Series | None
     held_out: HeldOut
+    fold_aucs: Array
 
     @property
     def items(self) -> int:
@@ -206,19 +208,31 @@ class Recommendation(Result):
         """What a reader should doubt."""
         return () if self.score is None else self.score.notes_
 
+    @property
+    def splits(self) -> Splits:
+        """The folds."""
+        return self.held_out.splits
+
+    @property
+    def in_folds(self) -> Array:
+        """Repeat × fold: the held-out AUCs."""
+        return self.fold_aucs
+
+    def assess(self, prevalence: float | None = None) -> Assessment:
+        """Calibration, net benefit and the rest of :func:`assess`, from the held-out risks."""
+        return self.held_out.assess((self.expected, self.low, self.high), prevalence)
+
     def cutoffs(self, *, prevalence: float | None = None) -> pd.DataFrame:
-        """Held-out sensitivity, specificity and predictive values for "this total or more".
+        """Held-out rates and likelihood ratios for "this total or more", with their intervals.
 
         Each fold's score has totals of its own, so it flags the people whose risk reaches the one
         at which the card's cut-off begins.
         """
         if self.score is None:
             raise InputError(f"{self.reason} So there are no cut-offs.")
-        card = self.score.card()
+        card = self.score.card(prevalence)
         totals = card.risk.index
-        begins = np.r_[0, card.risk_of(totals[1:] - 0.5)]
-        is_case, risks = np.tile(self.held_out.splits.is_case, REPEATS), self.held_out.risks.ravel()
-        table = roc(is_case, risks, held_out=True).cutoffs(begins, prevalence=prevalence)
+        table = self.assess(prevalence).cutoffs(np.r_[0, card.risk_of(totals[1:] - 0.5)])
         return table.drop(columns=["tp", "fn", "fp", "tn"]).set_axis(totals.rename("cutoff"))
 
     def calibration(self) -> pd.DataFrame:

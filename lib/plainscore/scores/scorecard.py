@@ -13,13 +13,17 @@ from scipy.special import expit, logit
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError, require_prevalence
+from plainscore.evaluation import calibration
+from plainscore.evaluation.tally import finite_scores
 from plainscore.files.cells import plain, spelled
 from plainscore.questionnaire.bands import Band, between, in_full
 from plainscore.questionnaire.codebook import Codebook
 from plainscore.questionnaire.item import MEASUREMENT, Item, Value
+from plainscore.questionnaire.outcome import binary_outcome
 from plainscore.questionnaire.saving import Model, joined_problems
-from plainscore.questionnaire.tables import as_table
+from plainscore.questionnaire.tables import as_table, require_same_rows
 from plainscore.results import Summary
+from plainscore.scores.logistic import risk_line
 from plainscore.scores.rounding import TIE_DECIMALS
 from plainscore.wording import counted, percent
 
@@ -153,6 +157,33 @@ class Scorecard(Model):
             intercept=float(self.intercept + logit(prevalence) - logit(self.prevalence)),
             prevalence=prevalence,
             risk_label=f"Risk at a prevalence of {100 * prevalence:.3g}%",
+        )
+
+    def updated(
+        self, totals: Any, y: Any, positive: Any = None, *, slope: bool = False
+    ) -> "Scorecard":
+        """The same points, with risks that come true for people with these totals and outcomes.
+
+        All log-odds shift alike; or, with ``slope=True``, the risk of a total is fitted afresh.
+        """
+        is_case, totals = binary_outcome(y, positive).is_case, finite_scores(totals, "total")
+        require_same_rows(y=is_case, totals=totals)
+        if slope:
+            line = risk_line(totals, is_case)
+        elif self.intercept is None or self.slope is None:
+            raise InputError("This card has no log-odds to shift. Update the slope too.")
+        else:
+            shift = calibration.intercept(self.intercept + self.slope * totals, is_case, None)[0]
+            line = self.intercept + shift, self.slope
+        share = float(is_case.mean())
+        label = f"Risk, updated where {share:.0%} were cases"
+        return replace(
+            self,
+            intercept=line[0],
+            slope=line[1],
+            prevalence=share,
+            stated_risks=(),
+            risk_label=label,
         )
 
     def asking(self, questions: Mapping[Any, str]) -> "Scorecard":

@@ -12,11 +12,11 @@ from numpy.typing import ArrayLike
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.evaluation.clusters import FEWEST_GROUPS, require_no_repeats
 from plainscore.evaluation.estimators import is_numeric
 from plainscore.evaluation.held_out import run_trials
 from plainscore.evaluation.intervals import auc_interval, difference_interval
 from plainscore.evaluation.splits import (
-    FEWEST_GROUPS,
     REPEATS,
     SMALLEST_CLASS,
     Splits,
@@ -108,6 +108,8 @@ def cost_of_simplicity(
     check_penalty(penalty)
     _check_tolerance(tolerance)
     require_enough(everyone.is_case)
+    if groups is None:
+        require_no_repeats(pd.DataFrame(everyone.columns), everyone.is_case)
     splits = Splits.draw(everyone.is_case, resamples, random_state, everyone.groups)
     longest = USUAL_MOST_ITEMS if max_items is None else max_items
     recipe = ShortScore(longest, signs=signs, include=include, positive=everyone.positive)

@@ -14,8 +14,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from plainscore.arrays import Array, Columns
 from plainscore.errors import InputError
+from plainscore.evaluation.clusters import read_groups
 from plainscore.evaluation.estimators import Classifier, Coding, is_numeric, outcome_words
-from plainscore.evaluation.splits import read_groups
 from plainscore.files.cells import spelled
 from plainscore.questionnaire.bands import between
 from plainscore.questionnaire.codebook import Codebook

@@ -1,0 +1,77 @@
+"""Rows that are not independent: a clinic's patients, or the same person more than once."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import ndtri, stdtrit
+
+from plainscore.arrays import Array
+from plainscore.errors import InputError
+from plainscore.questionnaire.tables import require_same_rows
+from plainscore.wording import counted
+
+FEWEST_GROUPS = 5
+_MOST_COPIES = 12
+
+
+def read_groups(groups: Any, y: Any) -> Array | None:
+    """Each row's group as a number, for folds, resamples and intervals that keep it together."""
+    if groups is None:
+        return None
+    if np.ndim(groups) != 1:
+        raise InputError("groups must be one column, with the clinic or the person of each row.")
+    require_same_rows(y=y, groups=groups)
+    members = pd.factorize(np.asarray(groups, object))[0]
+    if (members < 0).any():
+        raise InputError(
+            f"The group is missing in {counted((members < 0).sum(), 'row')}. Give each one."
+        )
+    if members.max() < FEWEST_GROUPS - 1:
+        raise InputError(
+            f"There are {counted(members.max() + 1, 'group')}, and an interval needs at least "
+            f"{FEWEST_GROUPS}. Fit to some of them, and judge each of the others with assess."
+        )
+    return members
+
+
+def design_effect(influence: Array, groups: Array | None) -> Array:
+    """How many times larger the groups make the variance of a mean, and at least 1.
+
+    ``influence`` has a row for each person, with columns that sum to 0.
+    """
+    if groups is None:
+        return np.ones(influence.shape[1:])
+    count, people = groups.max() + 1, len(groups)
+    totals = csr_array((np.ones(people), (groups, np.arange(people)))) @ influence
+    apart = (influence**2).sum(axis=0) * people / max(people - 1, 1)
+    together = (totals**2).sum(axis=0) * count / max(count - 1, 1)
+    return np.maximum(together / np.maximum(apart, 1e-300), 1)
+
+
+def reach(groups: Array | None) -> float:
+    """The standard errors that a 95% interval reaches each way. Few groups need Student's t."""
+    return float(ndtri(0.975) if groups is None else stdtrit(groups.max(), 0.975))
+
+
+def require_no_repeats(X: Any, classes: Array) -> None:
+    """Refuse a table in which whole rows recur far more often than chance allows.
+
+    Let f(k) be the number of patterns that occur k times. Among independent people, however common
+    some patterns are, f(k)² is at most f(k−1) f(k+1) (k+1)/k on average, by Cauchy–Schwarz. Pasted
+    rows make a peak that breaks this by a wide margin.
+    """
+    if not isinstance(X, pd.DataFrame) and not (isinstance(X, np.ndarray) and X.ndim == 2):
+        return
+    patterns = pd.util.hash_pandas_object(pd.DataFrame(X), index=False).to_numpy()
+    times = np.unique(patterns + classes.astype(np.uint64), return_counts=True)[1]
+    f = np.bincount(times.clip(max=_MOST_COPIES + 2), minlength=_MOST_COPIES + 3)
+    for k in range(2, _MOST_COPIES + 1):
+        neighbours = f[[k - 1, k + 1]] + 2 * np.sqrt(f[[k - 1, k + 1]]) + 2
+        if f[k] - 3 * np.sqrt(f[k]) > np.sqrt(neighbours.prod() * (k + 1) / k):
+            raise InputError(
+                f"{counted(f[k], 'row')} occur exactly {k} times each, which is far beyond chance. "
+                "A model would recognise them in the held-out folds. Delete the copies; or name "
+                f"the column that says whose row it is, with --group or groups=."
+            )

@@ -1,0 +1,109 @@
+"""Two models compared on the same held-out people."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from plainscore.arrays import Array
+from plainscore.errors import InputError
+from plainscore.evaluation.intervals import fold_difference_interval, fold_interval
+from plainscore.evaluation.splits import REPEATS, Splits
+from plainscore.evaluation.tally import finite_scores, without_rounding_error
+from plainscore.evaluation.trials import mean, weighted_aucs
+from plainscore.results import Result, Summary
+from plainscore.wording import interval_words
+
+
+def compare_models(
+    first: Any, second: Any, names: tuple[str, str] = ("first", "second")
+) -> "ModelComparison":
+    """The difference between two models' held-out AUCs, with a paired 95% interval.
+
+    Each is the result of :func:`validate` or a study's ``recommendation``, for the same people,
+    groups and ``random_state``. One may instead be each person's total on a score that was fixed
+    beforehand, such as a published one. For two such scores, use :func:`compare_auc`.
+
+    References
+    ----------
+    Nadeau and Bengio (2003), for the variance of a mean over overlapping folds.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> twin = ps.datasets.swiss_twin()
+    >>> short = ps.validate(ps.ShortScore(3), twin.items, twin.outcome, resamples=1)
+    >>> ps.compare_models(short, twin.items["Q1"]).difference > 0
+    True
+    """
+    judged = [one.splits for one in (first, second) if hasattr(type(one), "in_folds")]
+    if not judged:
+        raise InputError(
+            "Neither model was cross-validated. Give the results of validate; or, for two scores "
+            "that were fixed beforehand, use compare_auc."
+        )
+    one, other = judged[0], judged[-1]
+    same_folds = np.array_equal(one.fold_of[:REPEATS], other.fold_of[:REPEATS])
+    if not (same_folds and np.array_equal(one.classes, other.classes)):
+        raise InputError(
+            "The models met different folds. Judge both on the same rows, with the same outcome, "
+            "groups and random_state."
+        )
+    aucs = np.array([_in_folds(model, one) for model in (first, second)])
+    return ModelComparison(aucs, names, one.smaller_class)
+
+
+def _in_folds(model: Any, splits: Splits) -> Array:
+    if hasattr(type(model), "in_folds"):
+        return model.in_folds
+    scores = without_rounding_error(finite_scores(model))
+    if len(scores) != len(splits.classes) or splits.classes.max() > 1:
+        raise InputError(
+            f"A fixed score needs two classes, and a total for each of the {len(splits.classes):,} "
+            "people."
+        )
+    folds = np.arange(splits.folds)[:, None]
+    return np.array(
+        [
+            weighted_aucs(
+                scores[None], 1.0 * (held & splits.is_case), 1.0 * (held & ~splits.is_case)
+            )[0]
+            for held in (fold_of == folds for fold_of in splits.fold_of[:REPEATS])
+        ]
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelComparison(Result):
+    """``aucs`` is model × repeat × fold."""
+
+    aucs: Array
+    names: tuple[str, str]
+    smaller_class: int
+
+    @property
+    def difference(self) -> float:
+        """The first model's held-out AUC minus the second's."""
+        return float(mean((self.aucs[0] - self.aucs[1]).ravel()))
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% interval for the difference."""
+        _, low, high = fold_difference_interval(self.aucs[0] - self.aucs[1])
+        return float(low), float(high)
+
+    def to_frame(self) -> pd.DataFrame:
+        """The two AUCs and their difference, each with its 95% interval."""
+        rows = np.c_[mean(self.aucs.reshape(2, -1)), *fold_interval(self.aucs, self.smaller_class)]
+        rows = np.vstack([rows, [self.difference, *self.interval]])
+        return pd.DataFrame(rows, [*self.names, "difference"], ["auc", "low", "high"])
+
+    def summary(self) -> Summary:
+        """The difference in a sentence, then the AUCs."""
+        headline = (
+            f"On the same held-out people, the AUC of {self.names[0]!r} minus that of "
+            f"{self.names[1]!r} is {self.difference:z.3f} ({interval_words(*self.interval)}, by "
+            "Nadeau and Bengio's variance)."
+        )
+        return Summary(headline, self.to_frame())

@@ -1,0 +1,118 @@
+"""How many people a risk model needs, by the criteria of Riley et al. (2019)."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import log_expit, logit, ndtri, roots_hermitenorm
+
+from plainscore.errors import InputError, require_count, require_prevalence
+from plainscore.results import Result, Summary
+from plainscore.wording import counted, percent
+
+_SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
+_USUAL_NAGELKERKE = 0.15
+
+
+def sample_size(
+    parameters: int, prevalence: float, *, auc: float | None = None, r_squared: float | None = None
+) -> "SampleSize":
+    """The fewest people to develop a risk model on, before any fitting.
+
+    They must be enough for three things: weights that need shrinking by at most a tenth, a
+    Nagelkerke's R² that flatters by at most 0.05, and an overall risk known to within 0.05.
+
+    Parameters
+    ----------
+    parameters
+        The candidates, not only those that will be kept: one for each rating or measurement, and
+        one less than its levels for a category.
+    prevalence
+        The share of cases.
+    auc, r_squared
+        The AUC, or Cox and Snell's R², that earlier studies lead you to expect. With neither, the
+        model is taken to explain 15% of what any model could.
+
+    References
+    ----------
+    Riley et al. (2019), as in R's pmsampsize.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> ps.sample_size(24, 0.174, r_squared=0.288).people
+    662
+    """
+    require_count("parameters", parameters)
+    require_prevalence(prevalence)
+    null = prevalence * math.log(prevalence) + (1 - prevalence) * math.log(1 - prevalence)
+    most = 1 - math.exp(2 * null)
+    if auc is not None and r_squared is not None:
+        raise InputError("Give auc or r_squared, not both.")
+    if auc is not None:
+        if not 0.501 <= auc < 1:
+            raise InputError(f"auc={auc} must lie above 0.5 and below 1.")
+        r_squared = 1 - math.exp(2 * (null - _log_likelihood(auc, prevalence)))
+        assumed = f"an AUC of {auc:g}"
+    elif r_squared is None:
+        r_squared, assumed = _USUAL_NAGELKERKE * most, f"a Nagelkerke's R² of {_USUAL_NAGELKERKE}"
+    elif 0 < r_squared < most:
+        assumed = f"a Cox–Snell R² of {r_squared:g}"
+    else:
+        raise InputError(
+            f"r_squared={r_squared} must lie above 0 and, at this prevalence, below {most:.3f}."
+        )
+
+    def for_shrinkage(factor: float) -> float:
+        return parameters / ((factor - 1) * math.log(1 - r_squared / factor))
+
+    needs = {
+        "little shrinkage": for_shrinkage(_SHRINKAGE) if r_squared < _SHRINKAGE else 0,
+        "little optimism": for_shrinkage(r_squared / (r_squared + _OPTIMISM * most)),
+        "a precise overall risk": (1.96 / _MARGIN) ** 2 * prevalence * (1 - prevalence),
+    }
+    criteria = pd.Series({name: math.ceil(need) for name, need in needs.items()}, name="people")
+    return SampleSize(criteria.rename_axis("criterion"), parameters, prevalence, assumed)
+
+
+def _log_likelihood(auc: float, prevalence: float) -> float:
+    """A person's mean log-likelihood, if the score is normal with one spread in both classes."""
+    apart = math.sqrt(2) * ndtri(auc)
+    z, weights = roots_hermitenorm(60)
+    cases = log_expit(logit(prevalence) + apart * (z + apart / 2))
+    controls = log_expit(-logit(prevalence) - apart * (z - apart / 2))
+    return float(np.average(prevalence * cases + (1 - prevalence) * controls, weights=weights))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SampleSize(Result):
+    """The people that each of the ``criteria`` asks for."""
+
+    criteria: pd.Series
+    parameters: int
+    prevalence: float
+    assumed: str
+
+    @property
+    def people(self) -> int:
+        """The fewest that meet them all."""
+        return int(self.criteria.max())
+
+    @property
+    def cases(self) -> int:
+        """The cases among them."""
+        return math.ceil(self.people * self.prevalence)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each criterion."""
+        return self.criteria.to_frame()
+
+    def summary(self) -> Summary:
+        """The size, and what it assumes."""
+        headline = (
+            f"With {counted(self.parameters, 'candidate parameter')}, {percent(self.prevalence)} "
+            f"cases and {self.assumed}, Riley's criteria ask for {self.people:,} people, with "
+            f"{counted(self.cases, 'case')}."
+        )
+        return Summary(headline, self.to_frame())
