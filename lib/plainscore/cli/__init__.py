@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from plainscore.cli.analyses import ratings, rules, score
+from plainscore.cli.cohort import assess, sample_size
 from plainscore.cli.models import apply, calculator, codebook
 from plainscore.errors import InputError
 from plainscore.options import shell_spelling
@@ -25,7 +26,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[codebook, score, rules, ratings, apply, calculator],
+    commands=[codebook, score, rules, ratings, apply, assess, calculator, sample_size],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="plainscore")

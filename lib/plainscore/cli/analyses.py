@@ -1,20 +1,19 @@
 """The three commands that go from a file to a result."""
 
-import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 from plainscore.cli import options
-from plainscore.cli.output import show
+from plainscore.cli.running import Outputs, one_column, start, typed
 from plainscore.errors import InputError
-from plainscore.files.writing import PAGE
-from plainscore.options import each, option, quoted
+from plainscore.options import each, quoted
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from plainscore.questionnaire.sample import Sample
     from plainscore.reports.report import Report, Run
 
@@ -31,7 +30,6 @@ _READING = (
     "separator",
     "encoding",
 )
-_NOT_REPEATED = ("file", "as_json", "html", "jobs", "save")
 
 
 @click.command(epilog=options.EPILOG)
@@ -54,19 +52,33 @@ _NOT_REPEATED = ("file", "as_json", "html", "jobs", "save")
     show_default=True,
 )
 @click.option(
-    "--prevalence",
-    metavar="SHARE",
-    type=options.Share(0, 1, min_open=True, max_open=True),
-    help="State risks for this share of cases, such as 0.05.",
+    "--max-items",
+    metavar="N",
+    type=click.IntRange(1, 30),
+    help="The longest score to try; 10 by default.",
 )
+@options.columns("--include", "Items that must earn points.")
+@click.option("--complete-rows", is_flag=True, help="Leave out everyone with a gap.")
+@click.option(
+    "--beside", metavar="MODEL", type=options.FILE, help="A published score to compare with."
+)
+@options.prevalence
+@options.paper
 @options.reading_and_output
 @options.save
 @options.jobs
 @click.option("--example", is_flag=True, help="Use 233 simulated men in place of FILE.")
 def score(
-    resamples: int, tolerance: float, prevalence: float | None, example: bool, **given: Any
+    resamples: int,
+    tolerance: float,
+    max_items: int | None,
+    include: Any,
+    beside: Path | None,
+    prevalence: float | None,
+    example: bool,
+    **given: Any,
 ) -> None:
-    """Find a simple points score, and its cost.
+    """Find a short points score, and its cost.
 
     \b
     Example:
@@ -82,11 +94,16 @@ def score(
         source = "the simulated twin of Rousson et al.'s sample"
 
     def analyse(sample: "Sample", run: "Run") -> "Report":
+        from plainscore.loading import load
+        from plainscore.questionnaire.selection import select
         from plainscore.reports.score import ScoreReport
 
-        return ScoreReport(sample, run, resamples, tolerance, prevalence)
+        settings = {"resamples": resamples, "tolerance": tolerance, "max_items": max_items}
+        needed = select(sample.items.columns, include, "include")
+        rival = None if beside is None else (beside.stem, load(beside))
+        return ScoreReport(sample, run, prevalence, rival, include=needed, **settings)
 
-    _run("score", analyse, source=source, **given)
+    _run("score", analyse, source=source, also_read=beside, **given)
 
 
 @click.command(epilog=options.EPILOG)
@@ -114,6 +131,7 @@ def score(
     help="Deferring costs D false alarms.",
 )
 @click.option("--class-order", metavar="LABELS", help="Ordered classes, lowest first: mild,severe.")
+@options.paper
 @options.reading_and_output
 @options.save
 @options.jobs
@@ -176,53 +194,28 @@ def _run(
     analyse: Callable[["Sample", "Run"], "Report"],
     file: Path,
     seed: int,
-    as_json: bool,
-    html: Path | None,
     jobs: int | None = None,
-    save: Path | None = None,
+    by: str | None = None,
+    also_read: Path | None = None,
     source: str | None = None,
     **given: Any,
 ) -> None:
-    """Read, code, analyse, and only then write. Whatever can be refused is refused early."""
+    """Read, code, analyse, and only then write."""
     if use != "ratings" and given["outcome"] is None:
         raise click.UsageError("Name the column to predict with --outcome.")
-    inputs = [file, *filter(None, [given["codebook"]])]
-    if html is not None:
-        PAGE.check(html, inputs)
-    if save is not None:
-        from plainscore.questionnaire.saving import MODEL
-
-        MODEL.check(save, inputs)
-        if html is not None and html.resolve() == save.resolve():
-            raise InputError("--save and --html name the same file. Give each its own.")
-    # Figures go into a page, so no window may open.
-    os.environ["MPLBACKEND"] = "agg"
+    outputs = Outputs.checked(given, [file, *filter(None, [given["codebook"], also_read])])
     reading = {name: given.pop(name) for name in _READING}
     coding = {name: value for name, value in given.items() if value != ()}
     _refuse_wide(file, reading, coding)
-    sample = _sample(file, use, reading, coding)
-
-    from plainscore.reports.report import Run
-
-    name = click.format_filename(file, shorten=True)
-    report = analyse(
-        sample, Run(source or name, _command(use, None if source else name), seed, jobs)
-    )
-    if html is not None:
-        PAGE.write(html, report.to_html())
-    if save is not None:
-        report.model.save(save)
-    if as_json:
-        click.echo(report.to_json())
-    else:
-        show(report.summaries())
-    if html is not None:
-        click.echo(f"\nThe report is in {click.format_filename(html)}", err=True)
-    if save is not None:
-        click.echo(f"The model is in {click.format_filename(save)}", err=True)
+    table, sample = _sample(file, use, reading, coding)
+    subgroups = one_column(table, by, "by")
+    run = start(use, [file], table.loc[sample.items.index], subgroups, seed, jobs, source)
+    outputs.deliver(analyse(sample, run))
 
 
-def _sample(file: Path, use: Any, reading: dict[str, Any], coding: dict[str, Any]) -> "Sample":
+def _sample(
+    file: Path, use: Any, reading: dict[str, Any], coding: dict[str, Any]
+) -> tuple["pd.DataFrame", "Sample"]:
     """Read and code the file, or stop once with all that is wrong in its rows and columns."""
     from plainscore.files.layout import RowsError
     from plainscore.questionnaire.proposal import UnsettledError
@@ -242,7 +235,7 @@ def _sample(file: Path, use: Any, reading: dict[str, Any], coding: dict[str, Any
                 skipped += error.lines
                 continue
             if isinstance(error, UnsettledError) and coding["codebook"] is None:
-                words = [quoted(str(file)), *_typed(_READING), each("skip_line", skipped)]
+                words = [quoted(str(file)), *typed(_READING), each("skip_line", skipped)]
                 problems.append(
                     "Or settle it all in a spreadsheet. This proposes a codebook, to correct and "
                     "then give to --codebook:\n"
@@ -250,7 +243,7 @@ def _sample(file: Path, use: Any, reading: dict[str, Any], coding: dict[str, Any
                 )
         if problems:
             raise InputError("\n".join(problems))
-        return sample
+        return table, sample
 
 
 def _refuse_wide(file: Path, reading: dict[str, Any], coding: dict[str, Any]) -> None:
@@ -266,25 +259,3 @@ def _refuse_wide(file: Path, reading: dict[str, Any], coding: dict[str, Any]) ->
     except InputError:
         return  # Other faults are judged on the whole file.
     require_few(items)
-
-
-def _command(use: str, file_name: str | None) -> list[str]:
-    """The words that repeat this command, without the folders of the user's machine."""
-    names = [name for name in click.get_current_context().params if name not in _NOT_REPEATED]
-    return ["plainscore", use, *([quoted(file_name)] if file_name else []), *_typed(names)]
-
-
-def _typed(names: Iterable[str]) -> list[str]:
-    """Those of these options that the user gave."""
-    context, words = click.get_current_context(), []
-    for name in names:
-        if context.get_parameter_source(name) is ParameterSource.DEFAULT:
-            continue
-        value = context.params[name]
-        if isinstance(value, dict):
-            value = tuple({place: new} for place, new in value.items())
-        elif isinstance(value, Path):
-            value = value.name
-        values = value if isinstance(value, tuple) else [value]
-        words.append(option(name) if value is True else each(name, values))
-    return words

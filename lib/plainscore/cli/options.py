@@ -57,6 +57,7 @@ def columns(name: str, help: str, **settings: Any) -> Decorator:
 
 MOST_ROWS = 100_000
 FILE = click.Path(dir_okay=False, path_type=Path)
+SHARE = Share(0, 1, min_open=True, max_open=True)
 ITEMS_HELP = 'The items: q1,q2 or "q*" or q1:q20.'
 EPILOG = (
     "FILE is CSV, Excel, SPSS, Stata, SAS, R or Parquet. Where it needs --choices, --sheet, "
@@ -64,11 +65,25 @@ EPILOG = (
     "--as-is, --negative, --decimal, --separator or --encoding, a message says so."
 )
 
-outcome = _together(
+classes = _together(
     _text("--outcome", "COL", "The column to predict."),
     _text("--positive", "VALUE", "The outcome of a case, unless it is 1 or yes."),
     _rare("--negative"),
-    columns("--items", f"{ITEMS_HELP} By default, all other columns."),
+)
+outcome = _together(classes, columns("--items", f"{ITEMS_HELP} By default, all others."))
+
+paper = _together(
+    _text("--group", "COL", "The clinic or person whose rows stay together."),
+    _text("--by", "COL", "Also give the figures for these subgroups."),
+    _text(
+        "--manuscript",
+        "DIR",
+        "Also save the tables and figures.",
+        type=click.Path(file_okay=False, path_type=Path),
+    ),
+)
+prevalence = _text(
+    "--prevalence", "SHARE", "The share of cases in the population, such as 0.05.", type=SHARE
 )
 
 coding = _together(
@@ -90,6 +105,11 @@ reading = _together(
     _rare("--encoding"),
 )
 
+output = _together(
+    click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
+    _text("--html", "REPORT", "Also write a report, as one HTML file.", type=FILE),
+)
+
 reading_and_output = _together(
     _text("--codebook", "CSV", "How answers are coded; see plainscore codebook.", type=FILE),
     reading,
@@ -102,8 +122,7 @@ reading_and_output = _together(
         type=click.IntRange(0),
         default=0,
     ),
-    click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object."),
-    _text("--html", "REPORT", "Also write a report, as one HTML file.", type=FILE),
+    output,
 )
 
 save = _text("--save", "MODEL", "Also save the model, for plainscore apply.", type=FILE)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from plainscore.errors import InputError
+from plainscore.evaluation.cutoffs import wilson
 from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, interval_words, listed
@@ -21,11 +21,13 @@ class Confusion(Result):
     """``matrix`` counts rows by their true class (down) and their predicted class (across).
 
     ``nearest`` is how many rows needed the nearest rules, where rules made the predictions.
+    ``inflation`` is how many times larger groups of rows make the variance of the accuracy.
     """
 
     matrix: pd.DataFrame
     nearest: int | None = None
     notes: tuple[str, ...] = ()
+    inflation: float = 1.0
 
     @property
     def rows(self) -> int:
@@ -45,7 +47,7 @@ class Confusion(Result):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval for the accuracy. It holds for rows that the model never saw."""
-        low, high = stats.binomtest(self.right, self.rows).proportion_ci(method="wilson")
+        low, high = wilson(self.right / self.inflation, (self.rows - self.right) / self.inflation)
         return float(low), float(high)
 
     @property

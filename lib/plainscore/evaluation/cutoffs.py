@@ -72,8 +72,8 @@ def with_intervals(
     tp, fn, fp, tn = (table[name].to_numpy() / inflation for name in ("tp", "fn", "fp", "tn"))
     with np.errstate(divide="ignore", invalid="ignore"):
         ratios = {"lr_positive": _ratio(tp, fn, fp, tn), "lr_negative": _ratio(fn, tp, tn, fp)}
-        ends = {"sensitivity": _wilson(tp, fn), "specificity": _wilson(tn, fp)}
-        ends |= {"ppv": _wilson(tp, fp), "npv": _wilson(tn, fn)}
+        ends = {"sensitivity": wilson(tp, fn), "specificity": wilson(tn, fp)}
+        ends |= {"ppv": wilson(tp, fp), "npv": wilson(tn, fn)}
         if prevalence is not None:
             after = [expit(logit(prevalence) + np.log(one[1:])) for one in ratios.values()]
             ends |= {"ppv": after[0], "npv": 1 - after[1][::-1]}
@@ -83,10 +83,11 @@ def with_intervals(
     return table.assign(**columns)
 
 
-def _wilson(hits: Array, misses: Array) -> Array:
-    from statsmodels.stats.proportion import proportion_confint
-
-    return np.array(proportion_confint(hits, hits + misses, method="wilson"))
+def wilson(hits: Array | float, misses: Array | float) -> Array:
+    """Wilson's 95% interval for a share. The counts need not be whole."""
+    z, people = reach(None), hits + misses
+    margin = z * np.sqrt(hits * misses / people + z**2 / 4)
+    return ((hits + z**2 / 2 + np.array([-margin, margin])) / (people + z**2)).clip(0, 1)
 
 
 def _ratio(a: Array, b: Array, c: Array, d: Array) -> Array:

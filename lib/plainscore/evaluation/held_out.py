@@ -1,7 +1,7 @@
 """Fitting a model again on each fold or resample, and what it then says of the people left out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -17,6 +17,7 @@ from sklearn.utils.validation import has_fit_parameter
 from plainscore.arrays import Array
 from plainscore.errors import InputError, require_prevalence
 from plainscore.evaluation.assessment import Assessment
+from plainscore.evaluation.clusters import design_effect, reach
 from plainscore.evaluation.confusion import Confusion, confusion
 from plainscore.evaluation.splits import REPEATS, Splits, deal_folds
 from plainscore.evaluation.tally import without_rounding_error
@@ -155,7 +156,10 @@ class HeldOut:
     def confusion(self, labels: Sequence[Any]) -> Confusion:
         """The confusion matrix of the first repeat, in which everyone is judged once."""
         names = np.array(labels, object)
-        return confusion(names[self.splits.classes], names[self.predicted[0]])
+        right, groups = self.splits.classes == self.predicted[0], self.splits.groups
+        inflation = design_effect(right - right.mean(), groups) * (reach(groups) / reach(None)) ** 2
+        counts = confusion(names[self.splits.classes], names[self.predicted[0]])
+        return replace(counts, inflation=float(inflation))
 
     def calibration(self) -> pd.DataFrame:
         """The ``predicted`` and ``observed`` share of cases in five groups, by risk."""

@@ -27,7 +27,7 @@ class Output:
 
     def check(self, target: Path, inputs: Iterable[Path] = ()) -> None:
         """Refuse a target that holds anything else, or that cannot be written."""
-        with _writing(target):
+        with writing(target):
             if target.exists():
                 if any(source.exists() and target.samefile(source) for source in inputs):
                     raise InputError(
@@ -45,7 +45,7 @@ class Output:
         self.check(target)
         real = target.resolve()
         with (
-            _writing(target),
+            writing(target),
             tempfile.TemporaryDirectory(dir=real.parent, prefix=".plainscore-") as folder,
         ):
             draft = Path(folder) / "draft"
@@ -68,6 +68,14 @@ class Output:
 PAGE = Output("an HTML file", rb"(?i)\s*<(!doctype html|html)")
 
 
+def require_empty_folder(folder: Path) -> None:
+    """Refuse a folder that holds anything, or that cannot be made."""
+    with writing(folder):
+        if folder.exists() and any(folder.iterdir()):
+            raise InputError(f"The folder {folder.name!r} is not empty. Choose a new one.")
+        tempfile.TemporaryFile(dir=folder if folder.exists() else folder.resolve().parent).close()
+
+
 def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     """The rows as CSV. Without the byte order mark, Excel would misread accents."""
     text = io.StringIO()
@@ -88,7 +96,8 @@ def undefused(text: str) -> str:
 
 
 @contextmanager
-def _writing(target: Path) -> Iterator[None]:
+def writing(target: Path) -> Iterator[None]:
+    """Turn a failure to write into a message."""
     try:
         yield
     except (OSError, RuntimeError) as error:

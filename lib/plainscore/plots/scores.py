@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
-from statsmodels.stats.proportion import proportion_confint
 
+from plainscore.evaluation.cutoffs import wilson
 from plainscore.plots.style import (
     BLUE,
     GREY,
@@ -162,7 +162,7 @@ def plot_calibration(recommendation: "Recommendation", ax: Axes | None = None) -
     groups = recommendation.calibration()
     ax.plot([0, 1], [0, 1], color=GREY, ls=":", lw=1)
     people = groups["people"].clip(lower=1)
-    low, high = proportion_confint(groups["observed"] * people, people, method="wilson")
+    low, high = wilson(groups["observed"] * people, (1 - groups["observed"]) * people)
     ax.vlines(groups["predicted"], low, high, color=BLUE, lw=1)
     ax.plot(groups["predicted"], groups["observed"], "o-", color=BLUE, clip_on=False)
     ax.set(xlabel="Predicted risk, held out", ylabel="Share who are cases")

@@ -39,7 +39,7 @@ from plainscore.results import Result, Summary
 from plainscore.wording import counted, listed
 
 Use = Literal["score", "rules", "ratings"]
-SKIPPED = "nearly every item skipped"
+_SKIPPED = "nearly every item skipped"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,6 +84,11 @@ class Sample(Result):
         """For each reversed item, the number that its answers were taken from."""
         return {item.name: item.mirror for item in self.codebook if item.mirror is not None}
 
+    @property
+    def reasons(self) -> str:
+        """Why rows were left out, in words."""
+        return ", ".join(f"{count:,} with {reason}" for reason, count in self.left_out.items())
+
     def to_frame(self) -> pd.DataFrame:
         """The coded columns, side by side."""
         return pd.concat([self.items, self.times, self.predictors, self.outcome], axis=1)
@@ -100,10 +105,8 @@ class Sample(Result):
                 f"{self.outcome.name} is {self.classes[1]}."
             )
         if left_out := self.rows_read - self.rows_used:
-            headline += f" Left out for gaps: {counted(left_out, 'row')}"
-            if skipped := self.left_out.get(SKIPPED):
-                headline += f", of which {skipped:,} skipped nearly every item"
-            headline += f". Gaps by column: {_by_column(self.gaps)}."
+            headline += f" Left out: {counted(left_out, 'row')} ({self.reasons})."
+            headline += f" Gaps by column: {_by_column(self.gaps)}." if len(self.gaps) else ""
         return Summary(headline, notes=self.notes)
 
 
@@ -260,7 +263,7 @@ def _rows_to_keep(
     reasons = {
         "no outcome": y is not None and y.isna().to_numpy(),
         "no group": groups is not None and groups.isna().to_numpy(),
-        SKIPPED: items is not None and skipped_nearly_all(items.isna().to_numpy()),
+        _SKIPPED: items is not None and skipped_nearly_all(items.isna().to_numpy()),
         "a gap in the answers": needed.any(axis=1).to_numpy(),
     }
     kept, left_out = np.ones(len(needed), bool), {}
@@ -270,7 +273,7 @@ def _rows_to_keep(
             kept &= ~rows
     gaps = needed.sum()
     if items is not None and whole.empty:
-        gaps = pd.concat([items[reasons[SKIPPED]].isna().sum(), gaps])
+        gaps = pd.concat([items[reasons[_SKIPPED]].isna().sum(), gaps])
     return gaps[gaps > 0].astype(int), kept, left_out
 
 

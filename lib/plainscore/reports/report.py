@@ -1,11 +1,11 @@
-"""What the three reports share: the sample, the tables as records, and the page."""
+"""What the reports share: the sample, the tables as records, and the page."""
 
 import json
 import platform
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, ClassVar
 
@@ -17,9 +17,12 @@ from matplotlib.axes import Axes
 from plainscore.plots.style import styled
 from plainscore.publish.explorer import static_explorer
 from plainscore.publish.svg import inline_svg
+from plainscore.questionnaire.codebook import codebook_of
+from plainscore.questionnaire.item import Item
 from plainscore.questionnaire.sample import Sample
 from plainscore.questionnaire.saving import Model
 from plainscore.reports.forms import PAGES
+from plainscore.reports.paper import Usefulness, participants
 from plainscore.results import Summary
 
 _LIBRARIES = ("plainscore", "numpy", "scipy", "pandas", "scikit-learn")
@@ -27,19 +30,33 @@ _LIBRARIES = ("plainscore", "numpy", "scipy", "pandas", "scikit-learn")
 
 @dataclass(frozen=True)
 class Run:
-    """Where a report came from: the ``source`` of its table, the ``command`` and the seed."""
+    """Where a report came from: the ``source`` of its table, the ``command`` and the seed.
+
+    ``table`` holds the rows that are used, as the file has them, and ``by`` names their subgroups.
+    """
 
     source: str
     command: list[str]
     seed: int = 0
     n_jobs: int | None = None
+    table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    by: Any = None
+
+    @property
+    def subgroups(self) -> pd.Series | None:
+        """Each row's subgroup, by its label where it has one."""
+        if self.by is None:
+            return None
+        column, item = self.table[self.by], codebook_of(self.table).get(self.by) or Item(self.by)
+        return column.map({one: item.given(one).text for one in column.dropna().unique()})
 
 
 class Report(ABC):
     """A finished analysis. None of its three forms holds any respondent's row."""
 
     name: ClassVar[str]
-    model: Model
+    model: Model | None
+    usefulness: Usefulness | None = None
 
     def __init__(self, sample: Sample, run: Run) -> None:
         self.sample, self.run = sample, run
@@ -57,6 +74,15 @@ class Report(ABC):
     def results(self) -> dict[str, Any]:
         """The result's numbers and tables, by name."""
 
+    def figures(self) -> dict[str, Axes]:
+        """The figures for a manuscript, by name."""
+        return self.usefulness.figures() if self.usefulness else {}
+
+    @property
+    def participants(self) -> pd.DataFrame:
+        """The table that describes the people."""
+        return participants(self.sample)
+
     def summaries(self) -> list[Summary]:
         """The sample, the findings, and then every doubt."""
         about = self.sample.summary()
@@ -72,6 +98,7 @@ class Report(ABC):
             "rows_read": sample.rows_read,
             "rows_used": sample.rows_used,
             "gaps": sample.gaps.reset_index(),
+            "left_out": sample.left_out,
             **self.results(),
             "notes": [*sample.notes, *self.doubts],
             "seed": self.run.seed,

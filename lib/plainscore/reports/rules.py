@@ -14,14 +14,18 @@ from scipy.special import expit
 from sklearn.base import clone
 
 from plainscore.errors import InputError
+from plainscore.evaluation.clusters import read_groups, require_no_repeats
 from plainscore.evaluation.held_out import HeldOut, hold_out, refitter_of
+from plainscore.evaluation.intervals import fold_interval
 from plainscore.evaluation.splits import MOST_FOLDS, Splits
+from plainscore.evaluation.trials import mean
 from plainscore.files.cells import key
 from plainscore.options import join_list, option, split_list
 from plainscore.plots.style import BLUE, GREY, INK
 from plainscore.publish.explorer import Slider
 from plainscore.questionnaire.outcome import plain_case
 from plainscore.questionnaire.sample import Sample
+from plainscore.reports.paper import Usefulness
 from plainscore.reports.report import Report, Run, explorer
 from plainscore.results import Summary
 from plainscore.rough.classifier import RoughClassifier
@@ -68,11 +72,25 @@ class RulesReport(Report):
         # As in validate, the cases come last.
         places = self.model.order or range(len(self.model.classes))
         self.labels = [self.model.classes[at] for at in places]
-        self.splits = Splits.draw(pd.Index(self.labels).get_indexer(self.outcome), 1, run.seed)
+        classes, groups = (
+            pd.Index(self.labels).get_indexer(self.outcome),
+            read_groups(sample.groups, y),
+        )
+        if groups is None:
+            require_no_repeats(sample.items, classes)
+        self.splits = Splits.draw(classes, 1, run.seed, groups)
         self.folds = self.splits.folds
         judged = self._hold_out(self.classifier, None if len(self.labels) == 2 else 1)
         self.risks = judged.risks
-        self.held_out, self.auc = judged.confusion(self.labels), judged.auc
+        self.held_out, self.auc = (
+            judged.confusion(self.labels),
+            float(mean(judged.in_folds.ravel())),
+        )
+        if not np.isnan(self.auc):
+            low, high = map(float, fold_interval(judged.in_folds, self.splits.smaller_class))
+            self.usefulness = Usefulness(judged.assess((self.auc, low, high)), run.subgroups)
+        elif run.by is not None:
+            raise InputError(f"{option('by')} needs an outcome of two classes.")
         if class_order is not None:
             in_order = self.held_out.matrix.loc[self.labels, self.labels]
             self.held_out = replace(self.held_out, matrix=in_order)
@@ -177,6 +195,7 @@ class RulesReport(Report):
             Summary(judged, self.classes),
             *([] if self.totals is None else [Summary(by_total, self.totals)]),
             *([] if self.regions is None else [Summary(by_region, self.regions)]),
+            *(self.usefulness.findings() if self.usefulness else []),
         ]
 
     def results(self) -> dict[str, Any]:
@@ -192,6 +211,8 @@ class RulesReport(Report):
             "decision": self.model.instructions,
             "totals": self.totals,
             "regions": self.regions,
+            "participants": self.participants,
+            **(self.usefulness.results() if self.usefulness else {}),
         }
 
     def explorer(self) -> Markup | None:
@@ -228,7 +249,9 @@ class RulesReport(Report):
         return explorer(draw, rules=Slider(places, label="Rules"), start={"rules": len(limits)})
 
     def _hold_out(self, fitted: RoughClassifier, repeats: int | None) -> HeldOut:
-        refitter = refitter_of(fitted, self.sample.items, self.outcome, self.labels)
+        refitter = refitter_of(
+            fitted, self.sample.items, self.outcome, self.labels, self.splits.groups
+        )
         return hold_out(refitter, self.splits, self.run.n_jobs, repeats)
 
 

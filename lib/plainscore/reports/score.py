@@ -1,4 +1,4 @@
-"""The cost of simplicity on a user's table, and the recommended score as a form."""
+"""The recommended score for a user's table, and the cost of simplicity."""
 
 from functools import cached_property
 from typing import Any
@@ -11,63 +11,76 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from plainscore.errors import InputError
+from plainscore.evaluation.paired import compare_models
 from plainscore.evaluation.splits import REPEATS
 from plainscore.options import option
 from plainscore.plots.scores import SHORT_NAMES, plot_weights
 from plainscore.plots.style import BLUE, GREY
 from plainscore.publish.explorer import Menu, Slider
-from plainscore.questionnaire.bands import in_full
 from plainscore.questionnaire.item import Item
 from plainscore.questionnaire.sample import Sample
+from plainscore.questionnaire.saving import Model
 from plainscore.reports.forms import decimals
+from plainscore.reports.paper import Usefulness, size_check
 from plainscore.reports.report import Report, Run, explorer
 from plainscore.results import Summary
 from plainscore.scores.item_table import item_table
 from plainscore.scores.point_score import score_name
 from plainscore.scores.rounding import level_name
-from plainscore.scores.scorecard import Line, in_digits
+from plainscore.scores.scorecard import Line, Scorecard, in_digits
 from plainscore.scores.study import cost_of_simplicity
-from plainscore.wording import counted, interval_words
+from plainscore.wording import counted, interval_words, percent
 
-_CUTOFFS_SHOWN = 25
+_CUTOFFS_SHOWN = 15
 _NAMED_BARS = 30
 
 
 class ScoreReport(Report):
-    """Every method at every level of rounding, and the simplest score that loses little."""
+    """The recommended score as a form, how well it does, and then the paper's twenty scores.
+
+    ``rival`` is a model that was fixed beforehand, with its name.
+    """
 
     name = "score"
     repeats = REPEATS
 
     def __init__(
-        self, sample: Sample, run: Run, resamples: int, tolerance: float, prevalence: float | None
+        self,
+        sample: Sample,
+        run: Run,
+        prevalence: float | None = None,
+        rival: tuple[str, Model] | None = None,
+        **settings: Any,
     ) -> None:
         super().__init__(sample, run)
         assert sample.outcome is not None
         X, y = sample.items, sample.outcome
         if X.shape[1] >= len(X):
             raise InputError(
-                f"There are {counted(X.shape[1], 'item')} but only {counted(len(X), 'row')} with "
-                f"no gap, and a score needs more rows. Choose fewer with {option('items')}."
+                f"There are {counted(X.shape[1], 'item')} but only {counted(len(X), 'row')}, and "
+                f"a score needs more rows. Choose fewer with {option('items')}."
             )
         self.cases, self.prevalence = int(y.sum()), prevalence
+        self.size = size_check(sample, self.cases / len(y))
+        rival_totals = None if rival is None else _totals(*rival, run.table)
         self.study = cost_of_simplicity(
-            X, y, resamples=resamples, tolerance=tolerance, random_state=run.seed, n_jobs=run.n_jobs
+            X, y, groups=sample.groups, random_state=run.seed, n_jobs=run.n_jobs, **settings
         )
-        self.table = self.study.to_frame()
-        self.best = self.study.recommendation
-        self.model = self.card = self.best.score.card(prevalence)
-        self.items = item_table(X, y)
+        self.table, self.best = self.study.to_frame(), self.study.recommendation
+        self.model = self.card = (
+            None if self.best.score is None else self.best.score.card(prevalence)
+        )
+        self.items = item_table(X, y) if X.select_dtypes("number").shape[1] else None
+        if self.card is not None:
+            self.usefulness = Usefulness(self.best.assess(prevalence), run.subgroups)
+        self.comparison = None
+        if rival is not None and rival_totals is not None:
+            self.comparison = compare_models(self.best, rival_totals, ("this score", rival[0]))
 
     @property
     def doubts(self) -> tuple[str, ...]:
-        notes = (*self.best.notes, *self.study.notes, *self.card.notes, *self.items.notes)
+        notes = (*self.best.notes, *self.study.notes, *(self.items.notes if self.items else ()))
         return tuple(dict.fromkeys(notes))
-
-    @property
-    def score_name(self) -> str:
-        """The recommended score in words."""
-        return score_name(self.best.method, self.best.digits)
 
     @cached_property
     def cutoffs(self) -> pd.DataFrame:
@@ -86,19 +99,45 @@ class ScoreReport(Report):
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The study's table, with names for a reader."""
-        chosen = self.best.method, self.best.digits
         return [
-            row
-            | {"chosen": (row["method"], row["digits"]) == chosen}
-            | {"method": SHORT_NAMES[row["method"]], "level": level_name(row["digits"])}
+            row | {"method": SHORT_NAMES[row["method"]], "level": level_name(row["digits"])}
             for row in self.table.to_dict("records")
         ]
 
+    @property
+    def chosen(self) -> pd.DataFrame:
+        """The items that short scores of the recommended length most often have, in resamples."""
+        shares = self.study.selection()["short"].sort_values(ascending=False, kind="stable")
+        on_card = [line.item for line in self.card.lines] if self.card else []
+        table = shares.to_frame("chosen").assign(on_card=shares.index.isin(on_card))
+        return self.with_questions(table[(table["chosen"] >= 0.1) | table["on_card"]])
+
     def findings(self) -> list[Summary]:
+        found = [Summary(self.best.summary().headline)]
+        if self.card is not None and self.usefulness is not None:
+            lines = "".join(
+                f"\n{_in_words(line, self.card.codebook[line.item])}" for line in self.card.lines
+            )
+            form = f"To score a person, add up these points.{self.card.blanks_rule}\n{lines}"
+            shares = ", ".join(
+                f"{row.item} {percent(row.chosen)}" for row in self.chosen.itertuples()
+            )
+            lengths = self.study.by_length()[["expected", "low", "high", "alike"]]
+            by_length = (
+                "The expected AUC by length. Lengths that are alike cannot be told apart from the "
+                f"best. Share of resamples in which the search chose an item: {shares}."
+            )
+            found.insert(0, Summary(form, sequel=self.card.risk_summary()))
+            found += [*self.usefulness.findings(), Summary(by_length, lengths)]
+        if self.comparison is not None:
+            found.append(self.comparison.summary())
+        found.append(self.size)
+        if self.study.twenty is None:
+            return found
         costs = pd.DataFrame(
             {
                 "method": row["method"],
-                "score": f"{row['level']} *" if row["chosen"] else row["level"],
+                "score": row["level"],
                 "items": row["items"],
                 "expected AUC": _with_interval(row["expected"], row["low"], row["high"]),
                 "cost": ""
@@ -108,46 +147,48 @@ class ScoreReport(Report):
             for row in self.rows
         )
         reading = (
-            "The AUC is the chance that a case scores above a control: 0.5 is a coin toss and 1 is "
-            "perfect. The expected AUC is measured on people left out of the fit. A score's cost "
-            "is the AUC lost by rounding its weights. Intervals are 95%; * is recommended."
+            "The twenty scores of Rousson et al. The AUC is the chance that a case scores above a "
+            "control, and the expected AUC is measured on people left out of the fit. A score's "
+            "cost is the AUC lost by rounding its weights. Intervals are 95%."
         )
-        lines = "".join(
-            f"\n{_in_words(line, self.card.codebook[line.item])}" for line in self.card.lines
-        )
-        form = f"To score a person, add up these points.\n{lines}"
-        risks = self.card.risk_summary()
-        return [
-            Summary(reading, costs),
-            Summary(" ".join([self.best.summary().headline, *self.best.notes])),
-            *([Summary(form, sequel=risks)] if self.card.lines else []),
-        ]
+        return [*found, Summary(reading, costs)]
 
     def results(self) -> dict[str, Any]:
-        points = self.best.score.points_
+        card: dict[str, Any] = {
+            name: [] for name in ("card", "form", "risk", "cutoffs", "calibration")
+        }
+        if self.best.score is not None and self.card is not None and self.usefulness is not None:
+            points = self.best.score.points_
+            card = {
+                "card": self.with_questions(points[points != 0].to_frame()),
+                "form": self.card.by_answer(),
+                "most_blanks": self.card.most_blanks,
+                "risk": self.card.risk.reset_index(),
+                "cutoffs": self.cutoffs,
+                "calibration": self.best.calibration().reset_index(),
+                **self.usefulness.results(),
+            }
+        total, rival = self.best.plain_total, self.comparison
         return {
             "cases": self.cases,
-            "items": self.with_questions(self.items.to_frame()),
-            "study": self.table,
+            "participants": self.participants,
             "recommendation": self.best.to_frame().assign(reason=self.best.reason),
-            "card": self.with_questions(points[points != 0].to_frame()),
-            "form": self.card.by_answer(),
-            "risk": self.card.risk.reset_index(),
-            "cutoffs": self.cutoffs,
-            "calibration": self.best.calibration().reset_index(),
+            **card,
+            "by_length": self.study.by_length().reset_index(),
+            "plain_total": None if total is None else total.to_dict(),
+            "beside": None if rival is None else rival.to_frame().reset_index(names="model"),
+            "items": self.with_questions(self.items.to_frame()) if self.items else [],
+            "study": self.table,
             "selection": self.with_questions(self.study.selection()),
+            "sample_size": self.size.headline,
             "resamples": self.study.resamples,
             "tolerance": self.study.tolerance,
             "prevalence": self.prevalence,
         }
 
-    def calibration_plot(self) -> Axes:
-        """The calibration, enlarged where cases are so rare that every risk is low."""
-        ax = self.best.plot()
-        highest = self.best.calibration()[["predicted", "observed"]].max(axis=None)
-        ends = (0, min(1, np.ceil(4 * highest + 0.1) / 4))
-        ax.set(xlim=ends, ylim=ends)
-        return ax
+    def figures(self) -> dict[str, Axes]:
+        costs = {} if self.study.twenty is None else {"costs": self.study.plot()}
+        return super().figures() | {"lengths": self.study.plot_lengths()} | costs
 
     def explorer(self) -> Markup:
         """The points and the expected AUC of each method at each number of digits."""
@@ -186,7 +227,7 @@ class ScoreReport(Report):
             draw,
             method=Menu({SHORT_NAMES[method]: method for method in table.index.unique("method")}),
             digits=Slider(levels, label="Digits"),
-            start={"method": self.best.method, "digits": self.best.digits},
+            start={"method": "lasso", "digits": "3"},
         )
 
 
@@ -196,12 +237,16 @@ def _with_interval(value: float, low: float, high: float) -> str:
 
 def _in_words(line: Line, item: Item) -> str:
     name = f"{item.name}" + "".join(f" ({part})" for part in (item.question, item.unit) if part)
-    if item.is_free:
-        first = "" if item.mirror is None else f"take it from {in_full(item.mirror)}, then "
-        return f"  {name}: {first}multiply by {in_digits(line.step or 0)}"
-    # Where the answers are the very numbers that the score multiplies, a list says nothing more.
-    pairs = list(zip(item.answers, line.points.values(), strict=True))
-    is_even = [points for _, points in pairs] == [code * line.step for code in item.codes]
-    if is_even and not item.labels:
-        return f"  {name}: multiply by {in_digits(line.step or 0)}"
-    return f"  {name}: " + "; ".join(f"{one.text} earns {in_digits(n)}" for one, n in pairs)
+    boxes = [*line.boxes(item), *([] if line.blank is None else [("a blank", line.blank)])]
+    return f"  {name}: " + "; ".join(f"{text} earns {in_digits(n)}" for text, n in boxes)
+
+
+def _totals(name: str, rival: Model, table: pd.DataFrame) -> pd.Series:
+    """A rival's ranking of these people, all of whom it must be able to score."""
+    scored = rival.apply(table)
+    if len(problems := scored["problem"][scored["problem"] != ""]):
+        raise InputError(
+            f"{name!r} cannot score {counted(len(problems), 'row')}, where for one "
+            f"{problems.iloc[0]}. Both scores must meet the same people: mend or delete those rows."
+        )
+    return scored["total" if isinstance(rival, Scorecard) else "risk"]

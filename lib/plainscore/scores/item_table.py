@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from plainscore.arrays import Array
 from plainscore.errors import InputError
 from plainscore.evaluation.curve import roc
+from plainscore.evaluation.estimators import is_numeric
 from plainscore.results import Result, Summary
 from plainscore.scores.logistic import risk_line
 from plainscore.scores.rounding import is_wide
@@ -28,6 +29,7 @@ def item_table(
 
     An answer of ``cutoff`` or more flags a person: one number for all items, or a dict by item. By
     default any answer above an item's lowest does, or for a wide column such as age, its median.
+    Each item is judged on the people who answered it. A category has no figures.
 
     References
     ----------
@@ -50,12 +52,15 @@ def item_table(
         stated = {} if cutoff is None else dict.fromkeys(people.items, cutoff)
     if unknown := [item for item in stated if item not in people.items]:
         raise InputError(f"cutoff names {listed(unknown)}, which X does not have.")
-    rows = [
-        _describe(column, people.is_case, stated.get(item))
-        for item, column in zip(people.items, people.answers.T, strict=True)
-    ]
-    table = pd.DataFrame(rows, people.items)
-    return ItemTable(table, len(people.answers), int(people.is_case.sum()))
+    rows = {
+        item: _describe(column[~gaps], people.is_case[~gaps], stated.get(item))
+        for (item, column), gaps in zip(people.columns.items(), people.gaps.T, strict=True)
+        if is_numeric(column) and len(set(people.is_case[~gaps])) == 2
+    }
+    if not rows:
+        raise InputError("No item holds numbers. Give the answers an order with code_answers.")
+    table = pd.DataFrame(rows.values(), people.items[people.items.isin(list(rows))])
+    return ItemTable(table.reindex(people.items), len(people.is_case), int(people.is_case.sum()))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -75,7 +80,7 @@ class ItemTable(Result):
         """What a reader should doubt."""
         odds, items = self.table["odds_ratio"], self.table.index
         doubts = {
-            "No odds ratio, since everyone answered alike": odds.isna(),
+            "No odds ratio, since everyone answered alike": odds.isna() & self.table["auc"].notna(),
             "No finite odds ratio, since the classes do not overlap": odds.isin([0, np.inf]),
         }
         return tuple(

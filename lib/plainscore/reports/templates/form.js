@@ -31,7 +31,9 @@
       if (answers[at] === undefined) return blank ? Number(blank) : NaN;
       return step ? step * (mirror ? mirror - answers[at] : answers[at]) : answers[at];
     });
-    const total = Number(earned.reduce((sum, points) => sum + points, 0).toFixed(10));
+    const blanks = all("[data-gap]:checked").length + answers.filter((one) => one === undefined).length;
+    const tooMany = blanks > Number(form.dataset.mostBlanks);
+    const total = tooMany ? NaN : Number(earned.reduce((sum, points) => sum + points, 0).toFixed(10));
     [...earned, total].forEach((points, at) => {
       all(".box")[at].textContent = Number.isNaN(points) ? "" : shown(Number(points.toFixed(3)));
     });
@@ -39,6 +41,7 @@
     all(".risks div").forEach((cell) => cell.classList.toggle("chosen", cell === risk));
     const left = earned.filter(Number.isNaN).length;
     if (left) return say(slipIn(rows, answers) || `Still to answer: ${left} of ${rows.length}.`);
+    if (tooMany) return say(`No total: the most blanks allowed is ${form.dataset.mostBlanks}.`);
     say(`Total ${shown(total)}.${risk ? ` Risk ${risk.lastChild.textContent}.` : ""}`);
   }
 

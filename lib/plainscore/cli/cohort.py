@@ -1,0 +1,92 @@
+"""The commands for planning a study, and for testing a model on another cohort."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from plainscore.cli import options
+from plainscore.cli.output import show
+from plainscore.cli.running import Outputs, one_column, start
+
+
+@click.command(epilog=options.EPILOG)
+@click.argument("model", type=options.FILE)
+@click.argument("file", type=options.FILE)
+@options.classes
+@options.paper
+@options.prevalence
+@click.option(
+    "--update",
+    type=click.Choice(["intercept", "slope"]),
+    help="Refit the risks, and keep the points.",
+)
+@options.save
+@options.reading
+@options.output
+def assess(
+    model: Path,
+    file: Path,
+    outcome: str | None,
+    positive: Any,
+    negative: Any,
+    group: str | None,
+    by: str | None,
+    prevalence: float | None,
+    update: str | None,
+    **given: Any,
+) -> None:
+    """Test a saved or a published MODEL on the people in FILE.
+
+    \b
+    Example:
+      plainscore assess score.json other-clinic.csv --outcome relapse --html report.html
+    """
+    if outcome is None:
+        raise click.UsageError("Name the column of the outcome with --outcome.")
+    if given["save"] is not None and update is None:
+        raise click.UsageError("--save writes the updated model, so it needs --update.")
+    outputs = Outputs.checked(given, [model, file])
+    from plainscore.loading import load
+    from plainscore.questionnaire.reading import read_cells, typed_table
+    from plainscore.reports.cohort import CohortReport, cohort
+
+    loaded = load(model)
+    typing = [given.pop(name) for name in ("missing", "yes", "no", "decimal", "choices")]
+    cells, grid = read_cells(file, most_rows=options.MOST_ROWS, **given)
+    names = {"outcome": outcome, "group": group, "by": by}
+    columns = {role: one_column(cells, name, role) for role, name in names.items()}
+    needed = [*(item.name for item in loaded.codebook), *filter(None, columns.values())]
+    missing, yes, no, decimal, choices = typing
+    table = typed_table(cells, grid, missing, yes, no, decimal, choices, only=needed)
+    sample = cohort(loaded, table, columns["outcome"], positive, negative, columns["group"])
+    run = start("assess", [model, file], table.loc[sample.items.index], columns["by"])
+    outputs.deliver(CohortReport(sample, run, loaded, prevalence, update))
+
+
+@click.command("sample-size")
+@click.option(
+    "--parameters",
+    metavar="N",
+    type=click.IntRange(1),
+    required=True,
+    help="The candidate items; a category counts its levels less one.",
+)
+@click.option(
+    "--prevalence", metavar="SHARE", type=options.SHARE, required=True, help="The share of cases."
+)
+@click.option(
+    "--auc",
+    type=options.Share(0.5, 1, min_open=True, max_open=True),
+    help="The AUC that earlier studies suggest.",
+)
+def sample_size(parameters: int, prevalence: float, auc: float | None) -> None:
+    """Say how many people a risk model needs.
+
+    \b
+    Example:
+      plainscore sample-size --parameters 20 --prevalence 0.15 --auc 0.8
+    """
+    from plainscore.evaluation import sample_size as riley
+
+    show([riley.sample_size(parameters, prevalence, auc=auc).summary()])

@@ -1,0 +1,126 @@
+"""What every analysis does before and after its work: check the outputs, and write them."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from plainscore.cli.output import show
+from plainscore.errors import InputError
+from plainscore.files.writing import PAGE, require_empty_folder
+from plainscore.options import each, option, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from plainscore.reports.report import Report, Run
+
+_NOT_REPEATED = ("model", "file", "as_json", "html", "jobs", "save", "manuscript")
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where the result goes."""
+
+    as_json: bool
+    html: Path | None
+    save: Path | None
+    manuscript: Path | None
+
+    @classmethod
+    def checked(cls, given: dict[str, Any], inputs: list[Path]) -> "Outputs":
+        """Take these options out of those ``given``. Whatever can be refused is refused early."""
+        outputs = cls(*(given.pop(name, None) for name in cls.__dataclass_fields__))
+        targets = [
+            path.resolve() for path in (outputs.html, outputs.save, outputs.manuscript) if path
+        ]
+        if outputs.html is not None:
+            PAGE.check(outputs.html, inputs)
+        if outputs.save is not None:
+            from plainscore.questionnaire.saving import MODEL
+
+            MODEL.check(outputs.save, inputs)
+        if outputs.manuscript is not None:
+            require_empty_folder(outputs.manuscript)
+        if len(set(targets)) < len(targets):
+            raise InputError("Two of the outputs name the same file. Give each its own.")
+        # Figures go into a page, so no window may open.
+        os.environ["MPLBACKEND"] = "agg"
+        return outputs
+
+    def deliver(self, report: "Report") -> None:
+        """Write the files, print the result, and say where they are."""
+        written = {}
+        if self.manuscript is not None:
+            from plainscore.reports.manuscript import write_manuscript
+
+            write_manuscript(report, self.manuscript)
+            written["tables and figures are"] = self.manuscript
+        if self.html is not None:
+            PAGE.write(self.html, report.to_html())
+            written["report is"] = self.html
+        if self.save is not None and report.model is not None:
+            report.model.save(self.save)
+            written["model is"] = self.save
+        if self.as_json:
+            click.echo(report.to_json())
+        else:
+            show(report.summaries())
+        lines = [f"The {what} in {click.format_filename(path)}" for what, path in written.items()]
+        if self.save is not None and report.model is None:
+            earlier = (
+                f" {click.format_filename(self.save)} is from an earlier run."
+                if self.save.exists()
+                else ""
+            )
+            lines.append(f"No model was saved, since none is recommended.{earlier}")
+        if lines:
+            click.echo("\n" + "\n".join(lines), err=True)
+
+
+def start(
+    command: str,
+    files: list[Path],
+    table: "pd.DataFrame",
+    by: Any,
+    seed: int = 0,
+    jobs: int | None = None,
+    source: str | None = None,
+) -> "Run":
+    """The run's record, with the words that repeat it and none of the user's folders."""
+    from plainscore.reports.report import Run
+
+    shown = [] if source else [click.format_filename(file, shorten=True) for file in files]
+    names = [name for name in click.get_current_context().params if name not in _NOT_REPEATED]
+    words = ["plainscore", command, *map(quoted, shown), *typed(names)]
+    return Run(source or shown[-1], words, seed, jobs, table, by)
+
+
+def one_column(table: "pd.DataFrame", wanted: str | None, role: str) -> Any:
+    """The table's own name for the column that an option asks for, if it was given."""
+    from plainscore.questionnaire.selection import select
+
+    found = select(table.columns, wanted, role)
+    if len(found) > 1:
+        raise InputError(f"{option(role, wanted)} names {len(found)} columns. Give one.")
+    return found[0] if found else None
+
+
+def typed(names: Iterable[str]) -> list[str]:
+    """Those of these options that the user gave."""
+    context, words = click.get_current_context(), []
+    for name in names:
+        if context.get_parameter_source(name) is ParameterSource.DEFAULT:
+            continue
+        value = context.params[name]
+        if isinstance(value, dict):
+            value = tuple({place: new} for place, new in value.items())
+        elif isinstance(value, Path):
+            value = value.name
+        values = value if isinstance(value, tuple) else [value]
+        words.append(option(name) if value is True else each(name, values))
+    return words

@@ -1,0 +1,186 @@
+"""A saved or a published model, judged on people who had no part in making it."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from plainscore.errors import InputError
+from plainscore.evaluation.assessment import assess
+from plainscore.evaluation.curve import roc
+from plainscore.files.cells import key, looks_numeric
+from plainscore.options import option
+from plainscore.questionnaire.codebook import codebook_of
+from plainscore.questionnaire.item import Item
+from plainscore.questionnaire.outcome import cases_and_controls
+from plainscore.questionnaire.sample import Sample
+from plainscore.reports.paper import Usefulness
+from plainscore.reports.report import Report, Run
+from plainscore.results import Summary
+from plainscore.rough.rules import RuleSet
+from plainscore.scores.scorecard import Scorecard
+from plainscore.wording import counted
+
+_CUTOFFS_SHOWN = 15
+
+
+def cohort(
+    model: Scorecard | RuleSet,
+    table: pd.DataFrame,
+    outcome: Any,
+    positive: Any,
+    negative: Any,
+    group: Any,
+) -> Sample:
+    """The rows that have an outcome and can be scored, and why the others cannot."""
+    if isinstance(model, RuleSet) and model.case is None:
+        raise InputError("These rules have no one class of cases, so no risk to assess. Use apply.")
+    column, stated = table[outcome], codebook_of(table).get(outcome) or Item(outcome)
+    own = (
+        model.outcome.rpartition(" is ")[2]
+        if isinstance(model, Scorecard)
+        else model.classes[model.case or 0]
+    )
+    # A word means the same in another file. A code such as 1 may not.
+    if positive is None and negative is None and isinstance(own, str) and not looks_numeric(own):
+        positive = own if key(own) in map(key, column.dropna().unique()) else None
+    y, classes = cases_and_controls(column, stated, positive, negative)
+    problems = model.apply(table)["problem"]
+    reasons = pd.Series(np.where(problems == "", "", "answers that cannot be scored"), table.index)
+    if group is not None:
+        reasons = reasons.mask(table[group].isna(), "no group")
+    reasons = reasons.mask(y.isna(), "no outcome")
+    kept = (reasons == "").to_numpy()
+    causes = Counter(one for text in problems[y.notna()] if text for one in text.split("; "))
+    notes = [f"In {counted(n, 'row')}, {cause}." for cause, n in causes.most_common(8)]
+    if y[kept].nunique() < 2:
+        raise InputError(" ".join(["Too few rows can be scored to leave both classes.", *notes]))
+    items = model.codebook.apply(table[kept]) if model.codebook else table.loc[kept, []]
+    gaps = pd.concat([y, None if group is None else table[group]], axis=1).isna().sum()
+    return Sample(
+        items,
+        y[kept].astype(int),
+        classes,
+        None,
+        None,
+        model.codebook,
+        len(table),
+        gaps[gaps > 0].rename("gaps").rename_axis("column"),
+        (*codebook_of(table).notes, *notes),
+        None if group is None else table.loc[kept, group],
+        dict(Counter(reasons[~kept].tolist())),
+    )
+
+
+class CohortReport(Report):
+    """An external validation. With ``update``, its ``model`` has the risks of this cohort."""
+
+    name = "assess"
+
+    def __init__(
+        self,
+        sample: Sample,
+        run: Run,
+        given: Scorecard | RuleSet,
+        prevalence: float | None,
+        update: str | None,
+    ) -> None:
+        super().__init__(sample, run)
+        y, scored = sample.outcome, given.apply(run.table)
+        assert y is not None
+        self.given, self.update, self.prevalence, self.cases = (
+            given,
+            update,
+            prevalence,
+            int(y.sum()),
+        )
+        has_risks = scored["risk"].notna().all()
+        # Where rules vote by their counts, a class's votes alone do not rank people.
+        ranks_by = "risk" if isinstance(given, RuleSet) and not given.has_one_total else "total"
+        self.curve = roc(y, scored[ranks_by], held_out=True)
+        self.cutoffs = (
+            self.curve.cutoffs(prevalence=prevalence, intervals=True).iloc[:-1].reset_index()
+        )
+        if has_risks:
+            judged = assess(y, scored["risk"], groups=sample.groups, prevalence=prevalence)
+            self.usefulness = Usefulness(judged, run.subgroups)
+        elif sample.groups is not None or run.subgroups is not None:
+            raise InputError(
+                f"{option('group')} and {option('by')} need risks, and this score states none. "
+                f"Give it some with {option('update', 'slope')} and {option('save')}."
+            )
+        self.model: Scorecard | RuleSet = given
+        if update:
+            self.model = given.updated(scored["total"], y, slope=update == "slope")
+            if prevalence is not None and isinstance(self.model, RuleSet):
+                raise InputError(f"Rules cannot be updated at another {option('prevalence')}.")
+            if prevalence is not None and isinstance(self.model, Scorecard):
+                self.model = self.model.at(prevalence)
+
+    @property
+    def doubts(self) -> tuple[str, ...]:
+        doubts = list(self.curve.notes)
+        if self.usefulness:
+            doubts += self.usefulness.assessment.notes
+        else:
+            doubts.append(
+                "This score states no risks, so only its ranking is judged. "
+                f"{option('update', 'slope')} fits risks to this cohort."
+            )
+        if lost := self.sample.left_out.get("no outcome"):
+            doubts.append(
+                f"The outcome is missing in {counted(lost, 'row')}. If that is because follow-up "
+                "ended early, leaving them out makes the outcome look commoner than it is."
+            )
+        return tuple(doubts)
+
+    @property
+    def telling_cutoffs(self) -> pd.DataFrame:
+        """The cut-offs that part people. Of too many, an even choice."""
+        table = self.cutoffs.iloc[1:]
+        places = np.linspace(0, len(table) - 1, min(len(table), _CUTOFFS_SHOWN))
+        return table.iloc[places.round().astype(int)]
+
+    @property
+    def updating(self) -> str:
+        """What the update did, in words."""
+        what = "intercept and slope" if self.update == "slope" else "intercept"
+        return (
+            f"The {what} of the risks {'were' if self.update == 'slope' else 'was'} fitted to this "
+            "cohort, and the points are unchanged. The figures above are those of the model before "
+            "that. The updated risks need a further cohort for their own test."
+        )
+
+    def findings(self) -> list[Summary]:
+        found = (
+            self.usefulness.findings()
+            if self.usefulness
+            else [Summary(self.curve.summary().headline)]
+        )
+        if self.update:
+            model = self.model
+            risks = (
+                model.risk_summary()
+                if isinstance(model, Scorecard)
+                else Summary("By total:", model.risk_table())
+            )
+            found.append(Summary(self.updating, sequel=risks))
+        return found
+
+    def results(self) -> dict[str, Any]:
+        model, updated = self.model, None
+        if self.update:
+            updated = (
+                model.risk if isinstance(model, Scorecard) else model.risk_table()
+            ).reset_index()
+        return {
+            "cases": self.cases,
+            "participants": self.participants,
+            "auc": self.curve.auc,
+            **(self.usefulness.results() if self.usefulness else {}),
+            # Cut-offs of a measurement would list people's own values.
+            "cutoffs": self.telling_cutoffs,
+            "updated_risk": updated,
+            "prevalence": self.prevalence,
+        }

@@ -1,0 +1,28 @@
+"""A report's tables and figures as files, for a manuscript."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pandas as pd
+
+from plainscore.files.cells import spelled
+from plainscore.files.writing import csv_text, defused, writing
+from plainscore.plots.style import styled
+from plainscore.reports.report import Report
+
+
+def write_manuscript(report: Report, folder: Path) -> None:
+    """Each table as CSV, and each figure as PDF and PNG, in a folder that is new or empty."""
+    with writing(folder), styled():
+        folder.mkdir(exist_ok=True)
+        for name, table in report.results().items():
+            if isinstance(table, pd.DataFrame) and len(table):
+                rows = [table.columns, *table.astype(object).itertuples(index=False)]
+                text = csv_text([defused(spelled(cell)) for cell in row] for row in rows)
+                (folder / f"{name}.csv").write_text(text, encoding="utf-8", newline="")
+        for name, ax in report.figures().items():
+            figure = ax.get_figure(root=True)
+            assert figure is not None
+            figure.savefig(folder / f"{name}.pdf")
+            figure.savefig(folder / f"{name}.png", dpi=300)
+            plt.close(figure)
