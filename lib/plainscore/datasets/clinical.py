@@ -4,6 +4,11 @@ from dataclasses import replace
 
 from plainscore.datasets.dataset import Dataset, described, r_table, read_codebook
 
+LIVER_FINDINGS = [
+    *("age", "ascites", "hepato", "spiders", "edema"),
+    *("bili", "albumin", "platelet", "protime"),
+]
+
 
 def _renamed(codebook: str, package: str, name: str, columns: list[str], outcome: str) -> Dataset:
     """The table with its ``columns`` under the codebook's names, which are in the same order."""
@@ -37,16 +42,5 @@ def glucose_tolerance() -> Dataset:
 def liver_stage() -> Dataset:
     """Nine findings on 412 real patients, with gaps, and the stage of their liver disease."""
     table = r_table("survival", "pbc").dropna(subset="stage").reset_index(drop=True)
-    columns = [
-        "age",
-        "ascites",
-        "hepato",
-        "spiders",
-        "edema",
-        "bili",
-        "albumin",
-        "platelet",
-        "protime",
-    ]
-    items = table[columns].set_axis(list(read_codebook("liver_stage")["questions"]), axis=1)
+    items = table[LIVER_FINDINGS].set_axis(list(read_codebook("liver_stage")["questions"]), axis=1)
     return described("liver_stage", items, table["stage"].astype(int))
