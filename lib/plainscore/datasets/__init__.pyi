@@ -4,6 +4,7 @@ from .alcohol import help_baseline as help_baseline
 from .children import diabetic_children as diabetic_children
 from .children import simulate_children as simulate_children
 from .clinical import biopsy as biopsy
+from .clinical import elders_health as elders_health
 from .clinical import glucose_tolerance as glucose_tolerance
 from .clinical import liver_stage as liver_stage
 from .clinical import pima as pima

@@ -44,3 +44,11 @@ def liver_stage() -> Dataset:
     table = r_table("survival", "pbc").dropna(subset="stage").reset_index(drop=True)
     items = table[LIVER_FINDINGS].set_axis(list(read_codebook("liver_stage")["questions"]), axis=1)
     return described("liver_stage", items, table["stage"].astype(int))
+
+
+def elders_health() -> Dataset:
+    """A region and three other facts on 4,406 real older Americans, and who is in poor health."""
+    table = r_table("AER", "NMES1988")
+    table["limited"] = (table["adl"] == "limited").astype(int)
+    poor = (table["health"] == "poor").astype(int).rename("poor_health")
+    return described("elders_health", table[["region", "chronic", "limited", "school"]], poor)

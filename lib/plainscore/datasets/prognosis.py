@@ -40,4 +40,6 @@ def breast_cancer(cohort: str = "rotterdam") -> Dataset:
         event = women["recur"] | women["death"]
     items = women[["age", "size", "grade", "nodes", "pgr"]]
     relapse = _within(3, days, event == 1).rename("relapse")
-    return described("breast_cancer", items, relapse, women[["meno", "hormon"]])
+    return described(
+        "breast_cancer", items, relapse, women[["meno", "hormon"]].assign(days=days, event=event)
+    )

@@ -14,3 +14,13 @@ def printed_figures() -> pd.DataFrame:
 def interval_coverage() -> pd.DataFrame:
     """The simulation that ``benchmarks/interval_coverage.py`` wrote: a row per cell and score."""
     return pd.read_csv(DATA / "coverage.csv", dtype={"digits": str})
+
+
+def recommendation_record() -> pd.DataFrame:
+    """The simulation that ``benchmarks/recommendation.py`` wrote: a row for each world."""
+    return pd.read_csv(DATA / "recommendation.csv")
+
+
+def published_intervals() -> pd.DataFrame:
+    """The simulation that ``benchmarks/published_intervals.py`` wrote: a row for each interval."""
+    return pd.read_csv(DATA / "intervals.csv")

@@ -1,0 +1,105 @@
+"""Answers to the exercises of chapters 19 to 22."""
+
+import math
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from scipy.special import logit
+from sklearn.metrics import brier_score_loss
+
+from plainscore.datasets.alcohol import alcohol_dependence
+from plainscore.datasets.prognosis import breast_cancer, liver_survival
+from plainscore.evaluation.sample_size import sample_size
+from plainscore.evaluation.validation import validate
+from plainscore.publish.exercises import answer
+from plainscore.questionnaire.codebook import Codebook
+from plainscore.questionnaire.item import MEASUREMENT, ORDERED, Answer, Item
+from plainscore.questionnaire.sample import code_answers
+from plainscore.scores.point_score import PointScore
+from plainscore.scores.short.score import ShortScore
+
+
+def _german() -> pd.DataFrame:
+    return breast_cancer("gbsg").to_frame().dropna(subset="relapse")
+
+
+@answer("19.1", hint="Choose the items, and then the points of each.")
+def scores_of_three() -> int:
+    return math.comb(12, 3) * 125
+
+
+@answer("19.2", hint="Validate ShortScore(3) with and without that column.", tolerance=0.002)
+def loss_without_the_best_item() -> float:
+    data = alcohol_dependence()
+    tables = data.items, data.items.drop(columns="L3")
+    whole, lacking = (validate(ShortScore(3), X, data.outcome, resamples=1) for X in tables)
+    return whole.expected - lacking.expected
+
+
+@answer("19.3", hint="The odd rows are iloc[1::2]. An item is in if its points are not 0.")
+def in_both_halves() -> set[str]:
+    table = alcohol_dependence().to_frame()
+    halves = table[::2], table[1::2]
+    cards = [ShortScore(5).fit(half.loc[:, "L1":"L25"], half.iloc[:, -1]).card() for half in halves]
+    return set.intersection(*({str(line.item) for line in card.lines} for card in cards))
+
+
+@answer("20.1", hint="Pool the deaths and the people of three groups.", tolerance=0.005)
+def pooled_risk() -> float:
+    return float(np.mean([0.08, 0.11, 0.6]))
+
+
+@answer("20.2", hint="X.isna().any(axis=1) marks the people with a gap.", tolerance=0.002)
+def deaths_among_the_incomplete() -> float:
+    table = liver_survival().to_frame()
+    return float(table.drop(table.dropna().index)["died"].mean())
+
+
+@answer("20.3", hint="Five rows count, and the blank is one of them.")
+def her_total() -> int:
+    liver = liver_survival()
+    her = {"age": 50, "oedema": 0, "bilirubin": 6, "albumin": 3.0, "enlarged": np.nan}
+    return int(ShortScore(5).fit(liver.items, liver.outcome).total(pd.DataFrame([her])).item())
+
+
+@answer("21.1", hint="A false alarm counts by the odds of the threshold.", tolerance=0.001)
+def net_benefit_by_hand() -> float:
+    return (120 - (300 - 120) / 3) / 1000
+
+
+@answer("21.2", hint="Take the mean of the squared differences from y.mean().", tolerance=0.001)
+def brier_without_a_model() -> float:
+    y = _german()["relapse"]
+    return float(brier_score_loss(y, np.full(len(y), y.mean())))
+
+
+@answer("21.3", hint='Read the row "slope" of validate(...).assess().to_frame().', tolerance=0.01)
+def slope_of_an_overfitted_score() -> float:
+    data = alcohol_dependence()
+    judged = validate(PointScore("mle", "refined"), data.items, data.outcome, resamples=1).assess()
+    fits = [sm.Logit(judged.is_case, sm.add_constant(logit(one))) for one in judged.risks]
+    return float(np.mean([fit.fit(disp=0).params[1] for fit in fits]))
+
+
+@answer("22.1", hint="ps.sample_size takes the AUC by name, and its result has .people.")
+def people_for_the_next_study() -> int:
+    return sample_size(12, 0.1, auc=0.8).people
+
+
+@answer("22.2", hint="A card without risks needs slope=True.", tolerance=0.002)
+def risk_at_an_index_of_five() -> float:
+    women = _german()
+    index = women["size"] / 50 + women["grade"] + np.where(women["nodes"] < 4, 2, 3)
+    return float(sm.Logit(women["relapse"], sm.add_constant(index)).fit(disp=0).predict([1, 5])[0])
+
+
+@answer("22.3", hint="Fill the outcome's gaps with 0, and score every woman.", tolerance=0.005)
+def ratio_if_none_relapsed() -> float:
+    sizes = Item("size", MEASUREMENT, answers=tuple(map(Answer, ("<=20", "20-50", ">50"))))
+    grades = Item("grade", ORDERED, answers=tuple(map(Answer, (1, 2, 3))))
+    book = Codebook((sizes, grades, Item("nodes", MEASUREMENT), Item("pgr", MEASUREMENT)))
+    dutch = code_answers(breast_cancer().to_frame(), outcome="relapse", codebook=book)
+    women = breast_cancer("gbsg").to_frame()
+    risks = ShortScore(4).fit(dutch.items, dutch.outcome).apply(women)["risk"]
+    return float(women["relapse"].sum() / risks.sum())
