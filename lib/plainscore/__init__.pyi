@@ -1,10 +1,13 @@
 from . import datasets as datasets
 from .errors import InputError as InputError
+from .evaluation.bivariate import bivariate_meta_analysis as bivariate_meta_analysis
 from .evaluation.comparison import compare_auc as compare_auc
 from .evaluation.confusion import confusion as confusion
 from .evaluation.curve import roc as roc
+from .evaluation.distributions import distribution_roc as distribution_roc
 from .evaluation.forecast import probit_forecast as probit_forecast
 from .evaluation.meta_analysis import summary_roc as summary_roc
+from .evaluation.probit import probit_with_gaps as probit_with_gaps
 from .evaluation.validation import validate as validate
 from .fuzzy.composite import alpha_composite as alpha_composite
 from .fuzzy.convergence import NotConvergedError as NotConvergedError
@@ -20,6 +23,7 @@ from .plots.style import use_style as use_style
 from .publish.exercises import check as check
 from .publish.explorer import explore as explore
 from .questionnaire.codebook import Codebook as Codebook
+from .questionnaire.factors import factor_model as factor_model
 from .questionnaire.proposal import propose_codebook as propose_codebook
 from .questionnaire.reading import read_table as read_table
 from .questionnaire.reliability import cronbach_alpha as cronbach_alpha
@@ -27,9 +31,11 @@ from .questionnaire.sample import code_answers as code_answers
 from .questionnaire.scales import scale_score as scale_score
 from .questionnaire.sdq import score_sdq as score_sdq
 from .reports.forms import write_calculator as write_calculator
+from .rough.association import association_rules as association_rules
 from .rough.classifier import RoughClassifier as RoughClassifier
 from .rough.cuts import BooleanDiscretizer as BooleanDiscretizer
 from .rough.decomposition import decompose as decompose
+from .rough.similarity import SimilarityTable as SimilarityTable
 from .rough.table import DecisionTable as DecisionTable
 from .scores.best_sum import BestSumScore as BestSumScore
 from .scores.item_table import item_table as item_table

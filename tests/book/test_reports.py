@@ -22,7 +22,7 @@ QUESTION = "<img src=x onerror=alert(2)> Do you sleep?"
 SECTIONS = {
     "score": {"sample", "items", "cost", "form", "cutoffs", "explorer", "methods"},
     "rules": {"sample", "items", "form", "held-out", "explorer", "methods"},
-    "ratings": {"sample", "items", "regression", "tree", "explorer", "methods"},
+    "ratings": {"sample", "items", "regression", "effects", "tree", "explorer", "methods"},
 }
 
 

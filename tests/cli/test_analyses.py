@@ -114,12 +114,32 @@ def test_ratings_lead_with_the_ordinary_regression(run, survey, export):
     order = ["Intercept", "age", "site[T.south]"]
     np.testing.assert_allclose(terms["crisp_estimate"], ordinary.params[order])
     np.testing.assert_allclose(terms["crisp_se"], ordinary.bse[order])
+    np.testing.assert_allclose(terms["estimate"], ordinary.params[order])
+
+
+def test_ratings_regress_the_traits_and_lose_no_row_to_a_missing_rating(run, survey, tmp_path):
+    survey = survey.assign(q1=survey["q1"].mask(survey.index % 5 == 0))
+    survey.to_csv(tmp_path / "x.csv", index=False)
+    words = ["ratings", tmp_path / "x.csv", "--items", "q*", "--predictors", "age,site"]
+    result = result_of(run(*words, "--reference", "site=south", "--json"))
+    assert result["rows_used"] == len(survey)
+    effects, items = pd.DataFrame(result["effects"]), survey.filter(like="q")
+    tree = ps.IRTree("midpoint" if items.stack().nunique() % 2 else "direction")
+    tree.fit(items, predictors=survey[["age", "site"]], reference={"site": "south"})
+    assert effects["term"][:2].tolist() == ["age", "site: north (against south)"]
+    np.testing.assert_allclose(effects["estimate"], tree.effects_.table["estimate"])
+    for wrong, message in [("site=east", "Nobody in the analysis"), ("south", "no predictor")]:
+        assert message in " ".join(run(*words, "--reference", wrong).stderr.split())
 
 
 @pytest.mark.parametrize("command", [["score", *QUICK], ["rules"], ["ratings"]], ids=lambda c: c[0])
 def test_the_summary_counts_gaps_by_column(run, command):
     outcome = [] if command == ["ratings"] else ["--outcome", "diagnosis"]
     finished = run(*command, EXPORTS / "spss_user_missing.sav", "--items", "q1:q3", *outcome)
+    if command == ["ratings"]:
+        assert "Left out for gaps" not in finished.stdout
+        assert "Left out as missing: 2 ratings" in " ".join(finished.stdout.split())
+        return
     expected = "diagnosis (1)" if command == ["rules"] else "q2 (2)"
     assert f"Gaps by column: {expected}" in " ".join(finished.stdout.split())
 

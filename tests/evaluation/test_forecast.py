@@ -74,7 +74,8 @@ def test_dates_and_row_numbers_label_periods_too():
         ({"start": "2030Q1"}, "earlier start"),
         ({"x": Y.shift(-3, fill_value=0)}, "separate the classes"),
         ({"x": pd.DataFrame({"a": X, "b": 2 * X})}, "repeat each other"),
-        ({"x": X.shift(1)}, "predictor 'signal' is missing"),
+        ({"x": X * np.nan}, "the complete ones hold one class"),
+        ({"lags": [0]}, "lags is 0"),
         ({"x": X[::-1], "y": Y[::-1]}, "in order of time"),
         ({"x": X.drop(QUARTERS[9]), "y": Y.drop(QUARTERS[9])}, "none left out"),
     ],
@@ -82,3 +83,19 @@ def test_dates_and_row_numbers_label_periods_too():
 def test_bad_input_is_named(changes, message):
     with pytest.raises(ps.InputError, match=message):
         forecast(**changes)
+
+
+def test_a_lag_is_the_predictors_earlier_value():
+    by_hand = pd.DataFrame({"now": X, "before": X.shift(2)})[2:]
+    pd.testing.assert_frame_equal(forecast(lags=2).table, forecast(by_hand, Y[2:]).table)
+
+
+def test_a_predictor_that_starts_late_costs_no_row_and_sees_no_future():
+    late = pd.Series(np.random.default_rng(1).normal(size=80), QUARTERS).mask(QUARTERS < "1987")
+    both = pd.DataFrame({"signal": X, "late": late})
+    result = forecast(both)
+    known = ps.probit_with_gaps(both[:"1996Q4"], Y.shift(-3)[:"1996Q4"])
+    row = result.table.loc["1998Q4"]
+    assert row["training_rows"] == known.nobs == 68
+    assert row["probability"] == approx(known.predict(both)["1998Q1"], abs=1e-4)
+    assert "28 rows with a gap" in repr(result)

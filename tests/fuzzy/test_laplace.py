@@ -31,10 +31,13 @@ def test_the_likelihood_is_laplaces_formula_worked_numerically():
 
 @pytest.mark.parametrize("shared", [False, True])
 @pytest.mark.parametrize("singular", [False, True])
-def test_gradient_and_hessian_match_finite_differences(shared, singular):
-    likelihood = MarginalLikelihood(SIGNS, shared)
+@pytest.mark.parametrize("terms", [0, 2])
+def test_gradient_and_hessian_match_finite_differences(shared, singular, terms):
+    likelihood = MarginalLikelihood(
+        SIGNS, shared, np.random.default_rng(3).normal(size=(60, terms))
+    )
     point = likelihood.start() + np.random.default_rng(2).normal(0, 0.5, len(likelihood.start()))
-    point[-1] *= not singular
+    point[-1 - likelihood.n_slopes] *= not singular
     _, gradient, hessian = likelihood(point)
     numeric = approx_fprime(point, lambda p: np.r_[likelihood(p)[:2]], 1e-5, centered=True)
     assert_allclose(gradient, numeric[0], atol=1e-6)

@@ -67,7 +67,7 @@ def test_zadehs_likelihood_matches_brute_force(small):
 @pytest.mark.parametrize(("errors", "theirs"), [("hc3", "HC3"), ("classical", "nonrobust")])
 def test_inference_matches_statsmodels_on_the_centroids(twin_composite, people, errors, theirs):
     formula = "stability * group + np.log(calm) + C(religious) + center(anxious)"
-    fit = fuzzy_regression(twin_composite, formula, people, errors=errors)
+    fit = fuzzy_regression(twin_composite, formula, people, errors=errors, correct=False)
     for ours, y in ((fit, twin_composite.centroid), (fit.crisp, people["y"])):
         known = smf.ols(f"y ~ {formula}", people.assign(y=y)).fit(cov_type=theirs, use_t=True)
         for name in ("params", "bse", "tvalues", "pvalues"):
@@ -93,7 +93,9 @@ def test_crisp_numbers_give_least_squares(people, method):
 @pytest.mark.parametrize("method", ["inaccuracy", "likelihood"])
 def test_units_change_nothing_but_the_units(twin_composite, people, method):
     old = twin_composite
-    scaled = FuzzyNumbers(33 * old.left, 33 * old.center, 33 * old.right, old.omega)
+    scaled = FuzzyNumbers(
+        33 * old.left, 33 * old.center, 33 * old.right, old.omega, 33 * old.observed
+    )
     data = people.assign(stability=1e6 * people["stability"] + 1e8)
     before = fuzzy_regression(old, FORMULA, people, method=method)
     after = fuzzy_regression(scaled, FORMULA, data, method=method)
@@ -217,14 +219,20 @@ def test_real_regressions_match_the_reference(reference, reference_table):
     data = reference_table("dass")
     ratings, terms = data.filter(like="rating_"), known["terms"][1:]
     outcome = ps.fuzzify(ps.IRTree().fit(ratings), ratings, data.filter(like="time_")).mean(axis=1)
-    check(fuzzy_regression(outcome, terms, data), known["fuzzy"], "se_hc3")
-    zadeh = fuzzy_regression(outcome, terms, data, method="likelihood", errors="classical")
+    check(fuzzy_regression(outcome, terms, data, correct=False), known["fuzzy"], "se_hc3")
+    zadeh = fuzzy_regression(
+        outcome, terms, data, method="likelihood", errors="classical", correct=False
+    )
     check(zadeh, known["fuzzy_likelihood"], "se")
 
     known = json.loads((reference / "fuzzy/verbagg_regression_corrected.json").read_text())
     study = ps.datasets.verbal_aggression()
     outcome = ps.fuzzify(ps.IRTree().fit(study.items), study.items).mean(axis=1)
-    check(fuzzy_regression(outcome, "anger + gender", study.background), known["fuzzy"], "se_hc3")
+    check(
+        fuzzy_regression(outcome, "anger + gender", study.background, correct=False),
+        known["fuzzy"],
+        "se_hc3",
+    )
 
 
 def test_repeated_row_labels_and_mixed_item_names_change_nothing(twin, twin_composite, people):
@@ -237,3 +245,41 @@ def test_repeated_row_labels_and_mixed_item_names_change_nothing(twin, twin_comp
     )
     assert_allclose(fit.to_frame(), plain.to_frame())
     assert_allclose(fit.resid, plain.resid)
+
+
+def test_without_gaps_the_default_is_least_squares_on_the_mean_rating(twin_composite, people):
+    fit = fuzzy_regression(twin_composite, FORMULA, people)
+    known = smf.ols(f"y ~ {FORMULA}", people).fit(cov_type="HC3")
+    assert_allclose([*fit.params, *fit.bse], [*known.params, *known.bse])
+    assert_allclose(fit.outcome.variance, twin_composite.variance)
+    assert_allclose(fit.outcome.anchored().center, fit.outcome.center)
+    assert "anchored" in repr(fit) and "too small" not in repr(fit)
+    with pytest.raises(InputError, match="no observed ratings"):
+        FuzzyNumbers(1, 2, 3).anchored()
+
+
+def test_the_default_recovers_a_slope_that_skipped_items_hide_from_the_plain_mean():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame({"x": rng.normal(size=5000)})
+    x = data.to_numpy()
+    feeling = 0.5 * x + rng.normal(size=(5000, 1)) + rng.normal([1, 0.3, -0.3, -1], 1, (5000, 4))
+    complete = np.digitize(feeling, [-1, 0, 1]).astype(float)
+    skipped = (rng.random(complete.shape) < stats.logistic.cdf(x)) & (np.arange(4) > 1)
+    ratings = np.where(skipped, np.nan, complete)
+    outcome = ps.fuzzify(ps.IRTree().fit(ratings), ratings).mean(axis=1)
+    fit, paper = (fuzzy_regression(outcome, "x", data, correct=c) for c in (True, False))
+    slope = np.polyfit(data["x"], complete.mean(axis=1), 1)[0]
+    assert fit.params["x"] == pytest.approx(slope, rel=0.05)
+    assert fit.crisp.params["x"] > 1.2 * slope and paper.params["x"] < fit.params["x"]
+
+
+def test_a_reference_category_can_be_chosen_for_words_and_for_numbers(twin_composite, people):
+    chosen = {"group": "west", "religious": 1}
+    fit = fuzzy_regression(twin_composite, list(chosen), people, reference=chosen)
+    known = smf.ols("y ~ C(group, Treatment('west')) + C(religious, Treatment(1))", people).fit()
+    assert fit.params.index[1:].tolist() == ["group[T.east]", "group[T.north]", "religious[T.0]"]
+    assert_allclose(fit.params, known.params)
+    assert_allclose(fit.predict(people.astype({"religious": float})), known.fittedvalues)
+    for wrong, message in [({"group": "south"}, "Nobody"), ({"calm": 1}, "predictors are")]:
+        with pytest.raises(InputError, match=message):
+            fuzzy_regression(twin_composite, "group", people, reference=wrong)

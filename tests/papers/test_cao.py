@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 import plainscore as ps
 from plainscore.bundled import BOOK
 from plainscore.datasets import dass
-from plainscore.papers.cao import DEPARTURES, PREDICTORS, CaseStudy
+from plainscore.papers.cao import DEPARTURES, PREDICTORS, CaseStudy, reproduced_table_1
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +40,10 @@ def test_table_1_is_reproduced(real):
     ends = [("fuzzy", end, "Intercept") for end in ("low", "high")]
     assert gaps.drop(ends).max() < 0.003
     assert gaps[ends].max() < 0.006
+
+
+def test_the_stored_table_is_what_the_authors_data_give(real):
+    pd.testing.assert_frame_equal(reproduced_table_1(), real.table_1(), rtol=0, atol=1e-4)
 
 
 def test_each_misprint_is_what_we_say_it_is(real):
@@ -74,10 +78,10 @@ def test_all_sixteen_variants_match_the_reference(real, reference):
         assert_allclose(ours, theirs, atol=1e-4)
 
 
-def test_repairing_everything_gives_the_librarys_defaults(on_twin):
+def test_repairing_everything_gives_the_uncorrected_regression(on_twin):
     sample, model = on_twin.sample, on_twin.fuzzy_model(DEPARTURES)
     outcome = ps.fuzzify(on_twin.tree, sample.items, sample.times).mean(axis=1)
-    fit = ps.fuzzy_regression(outcome, PREDICTORS, sample.background)
+    fit = ps.fuzzy_regression(outcome, PREDICTORS, sample.background, correct=False)
     assert_allclose(model.table["estimate"], fit.params)
     assert (model.sigma, model.pseudo_r2) == pytest.approx((fit.sigma, fit.pseudo_r2))
     assert_allclose(on_twin.repairs().loc["all", PREDICTORS], fit.params[PREDICTORS])

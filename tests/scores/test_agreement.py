@@ -1,8 +1,10 @@
 """The fits against R, scikit-learn, statsmodels and brute force."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.api as sm
+from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit
 
@@ -133,3 +135,22 @@ def test_the_batched_engine_agrees_with_the_plain_fit(method, seed):
     for rows, intercept, coef in zip(samples, fits.intercept, fits.coef, strict=True):
         plain = fit_logistic(X[rows], y[rows], **({} if method == "mle" else {method: 0.02}))
         assert np.r_[intercept, coef] == pytest.approx(np.r_[plain], abs=1e-6)
+
+
+def test_item_table_tests_each_item_as_statsmodels_does(sim233):
+    X, y = sim233
+    X = X[["Q1", "Q20"]].assign(graded=X["Q2"] + X["Q3"])
+    table = ps.item_table(X, y).to_frame()
+    for item, answers in X.items():
+        interval = sm.Logit(y, sm.add_constant(answers)).fit(disp=False).conf_int().loc[item]
+        ends = table.loc[item, ["odds_low", "odds_high"]]
+        np.testing.assert_allclose(ends, np.exp(interval), rtol=1e-5)
+    trend = sm.stats.Table(pd.crosstab(X["graded"], y), False).test_ordinal_association()
+    # statsmodels has n − 1 where Cochran and Armitage have n.
+    statistic = trend.zscore**2 * len(y) / (len(y) - 1)
+    assert table.loc["graded", "p_value"] == pytest.approx(stats.chi2.sf(statistic, 1))
+    # Of the 20 ways to choose three cases among six people, two are this extreme.
+    split = [0, 0, 0, 1, 1, 1]
+    assert ps.item_table(pd.DataFrame({"a": split}), split).table[
+        "p_value"
+    ].item() == pytest.approx(0.1)

@@ -125,6 +125,12 @@ def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
 @options.columns("--times", "A response time for each item, in the same order.")
 @options.columns("--predictors", "Columns to regress the mean rating on.")
 @click.option(
+    "--reference",
+    metavar="COL=VALUE",
+    multiple=True,
+    help="The category to compare the others with.",
+)
+@click.option(
     "--tree",
     metavar="NAME",
     type=click.Choice(["linear", "midpoint", "direction"]),
@@ -134,7 +140,7 @@ def rules(max_rules: int | None, min_support: int, **given: Any) -> None:
 )
 @click.option("--one-trait", is_flag=True, help="One trait for the whole tree, not one a decision.")
 @options.reading_and_output
-def ratings(tree: str, one_trait: bool, **given: Any) -> None:
+def ratings(tree: str, one_trait: bool, reference: tuple[str, ...], **given: Any) -> None:
     """Turn ratings into fuzzy numbers, and regress them.
 
     \b
@@ -145,7 +151,7 @@ def ratings(tree: str, one_trait: bool, **given: Any) -> None:
     def analyse(sample: "Sample", run: "Run") -> "Report":
         from plainscore.reports.ratings import RatingsReport
 
-        return RatingsReport(sample, run, tree, one_trait)
+        return RatingsReport(sample, run, tree, one_trait, reference)
 
     _run("ratings", analyse, **given)
 

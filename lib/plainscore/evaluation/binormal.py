@@ -52,9 +52,9 @@ class BinormalCurve(Result):
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The smooth curve. Pass the axes of the observed curve to compare the two."""
-        from plainscore.plots.roc import plot_binormal
+        from plainscore.plots.roc import plot_smooth
 
-        return plot_binormal(self, ax)
+        return plot_smooth(self, ax, "Binormal")
 
 
 def fit_binormal(tally: Tally) -> BinormalCurve:

@@ -1,21 +1,21 @@
 """Probit forecasts of an event, each made with only what was known at the time."""
 
-import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from statsmodels.discrete.discrete_model import Probit
-from statsmodels.tools.sm_exceptions import ModelWarning
+from scipy.special import ndtr
 
 from plainscore.arrays import Floats
 from plainscore.errors import InputError, require_count
 from plainscore.evaluation.curve import RocCurve, roc
-from plainscore.evaluation.tally import finite_scores
+from plainscore.evaluation.probit import JointModel, gap_notes, with_intercept
+from plainscore.options import as_list
 from plainscore.parallel import progress
 from plainscore.questionnaire.outcome import binary_outcome
-from plainscore.questionnaire.tables import require_same_rows
+from plainscore.questionnaire.tables import numeric_answers, require_same_rows
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, listed
 
@@ -33,6 +33,7 @@ class Forecast(Result):
 
     table: pd.DataFrame
     horizon: int
+    gap_notes: tuple[str, ...] = ()
 
     @property
     def curve(self) -> RocCurve:
@@ -55,7 +56,7 @@ class Forecast(Result):
     def notes(self) -> tuple[str, ...]:
         """What a reader should doubt."""
         backwards = ("The forecasts were worse than a constant.",) if self.auc < 0.5 else ()
-        return (str(self.curve.why_no_interval), *backwards)
+        return (str(self.curve.why_no_interval), *backwards, *self.gap_notes)
 
     def to_frame(self) -> pd.DataFrame:
         """The table of forecasts."""
@@ -84,6 +85,7 @@ def probit_forecast(
     delay: int,
     start: Any,
     positive: Any = None,
+    lags: int | Iterable[int] = (),
 ) -> Forecast:
     """Forecast P(event at t + horizon) = Φ(β₀ + β·x at t), fitting afresh at each origin t.
 
@@ -94,7 +96,8 @@ def probit_forecast(
     ----------
     X, y
         The predictors and the event, with a row for every period, in order of time. A row of ``X``
-        must have been known in its own period.
+        must have been known in its own period. A predictor may have gaps, as when its records begin
+        late: those rows still count, by the model of :func:`probit_with_gaps`.
     horizon
         How many periods ahead to forecast.
     delay
@@ -104,6 +107,9 @@ def probit_forecast(
         The label of the first period to forecast. Every horizon is then judged on the same periods.
     positive
         The label of the event, as in :func:`plainscore.roc`.
+    lags
+        Also use each predictor's value this many periods earlier: ``2``, or ``[1, 2]``. The first
+        rows, which have no such past, are not trained on.
 
     References
     ----------
@@ -123,8 +129,11 @@ def probit_forecast(
     """
     event = binary_outcome(y, positive).is_case.astype(int)
     require_same_rows(X=X, y=y)
-    columns = [finite_scores(column, "predictor") for _, column in pd.DataFrame(X).items()]
-    design = np.column_stack([np.ones(len(event)), *columns])
+    table, lags = numeric_answers(pd.DataFrame(X)), as_list(lags)
+    for lag in lags:
+        require_count("lags", lag)
+    design = with_intercept(pd.concat([table.shift(lag) for lag in [0, *lags]], axis=1))
+    skipped = max(lags, default=0)
     periods = pd.Series(y).index
     _require_regular(periods)
     require_count("horizon", horizon)
@@ -142,29 +151,24 @@ def probit_forecast(
     rows = []
     for target in progress(range(first, len(periods)), "Forecasting"):
         origin = target - horizon
-        known = event[horizon : max(origin - delay + 1, 0)]
-        probability = _probit_probability(design[: len(known)], known, design[max(origin, 0)])
+        known = event[horizon + skipped : max(origin - delay + 1, 0)]
+        past = design[skipped : skipped + len(known)]
+        probability = _probit_probability(past, known, design[max(origin, 0)])
         if probability is None:
             raise InputError(
                 f"No probit model fits the {counted(len(known), 'row')} known when forecasting "
-                f"{periods[target]}: they hold one class, or the predictors repeat each other or "
-                "separate the classes. Choose a later start, or fewer predictors."
+                f"{periods[target]}: the complete ones hold one class, or the predictors repeat "
+                "each other or separate the classes. Choose a later start, or fewer predictors."
             )
         rows.append((periods[origin], len(known), probability, event[target]))
     names = ["origin", "training_rows", "probability", "outcome"]
-    return Forecast(pd.DataFrame(rows, periods[first:], names), horizon)
+    return Forecast(pd.DataFrame(rows, periods[first:], names), horizon, gap_notes(table))
 
 
 def _probit_probability(design: Floats, event: np.ndarray, now: Floats) -> float | None:
-    if len(set(event)) < 2 or np.linalg.matrix_rank(design) < design.shape[1]:
-        return None
-    with warnings.catch_warnings():
-        # statsmodels reports separation and a failure to converge as warnings.
-        warnings.simplefilter("error", ModelWarning)
-        try:
-            return float(Probit(event, design).fit(disp=False).predict(now)[0])
-        except (ModelWarning, np.linalg.LinAlgError):
-            return None
+    model = JointModel(np.isnan(design).any(axis=0) | np.isnan(now))
+    parameters = model.fit(design, event)
+    return None if parameters is None else float(ndtr(model.index(parameters, now[None])[0]))
 
 
 def _require_regular(periods: pd.Index) -> None:

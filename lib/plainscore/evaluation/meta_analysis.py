@@ -80,7 +80,8 @@ def summary_roc(
     zero, 0.5 is first added to every count of every study.
 
     The curve describes the studies. It comes with no interval, because the regression ignores both
-    the error in S and real differences between studies; a bivariate model allows for those.
+    the error in S and real differences between studies.
+    :func:`bivariate_meta_analysis` allows for those.
 
     Parameters
     ----------
@@ -103,22 +104,17 @@ def summary_roc(
     >>> 0.5 < ps.summary_roc(pd.DataFrame(counts)).auc < 1
     True
     """
-    counts = _counts(studies)
+    counts = study_counts(studies)
     notes = []
     cells = counts
     if (counts == 0).any(axis=None):
         cells = counts + 0.5
         notes.append("Some counts are zero, so 0.5 was added to every count of every study.")
     found, false_alarms = np.log(cells["tp"] / cells["fn"]), np.log(cells["fp"] / cells["tn"])
-    table = pd.DataFrame(
-        {
-            "people": counts.sum(axis=1).astype(int),
-            "sensitivity": counts["tp"] / (counts["tp"] + counts["fn"]),
-            "false_positive_rate": counts["fp"] / (counts["fp"] + counts["tn"]),
-            "D": found - false_alarms,
-            "S": found + false_alarms,
-            "weight": 1 / (1 / cells).sum(axis=1) if weighted else 1.0,
-        }
+    table = observed_rates(counts).assign(
+        D=found - false_alarms,
+        S=found + false_alarms,
+        weight=1 / (1 / cells).sum(axis=1) if weighted else 1.0,
     )
     if symmetric:
         intercept, slope = float(np.average(table["D"], weights=table["weight"])), 0.0
@@ -146,7 +142,19 @@ def _fit_line(table: pd.DataFrame) -> tuple[float, float]:
     return float(intercept), float(slope)
 
 
-def _counts(studies: pd.DataFrame) -> pd.DataFrame:
+def observed_rates(counts: pd.DataFrame) -> pd.DataFrame:
+    """Each study's size, and its place in the ROC square."""
+    return pd.DataFrame(
+        {
+            "people": counts.sum(axis=1).astype(int),
+            "sensitivity": counts["tp"] / (counts["tp"] + counts["fn"]),
+            "false_positive_rate": counts["fp"] / (counts["fp"] + counts["tn"]),
+        }
+    )
+
+
+def study_counts(studies: pd.DataFrame) -> pd.DataFrame:
+    """The four counts of each study, checked."""
     table = pd.DataFrame(studies).rename(columns=lambda name: str(name).lower())
     if unclear := [cell for cell in CELLS if list(table.columns).count(cell) != 1]:
         raise InputError(
@@ -154,7 +162,7 @@ def _counts(studies: pd.DataFrame) -> pd.DataFrame:
             f"but have {listed(table.columns)}. Rename the columns."
         )
     if len(table) < 3:
-        raise InputError(f"A summary curve needs at least 3 studies, and has {len(table)}.")
+        raise InputError(f"A meta-analysis needs at least 3 studies, and has {len(table)}.")
     counts = table[CELLS].apply(pd.to_numeric, errors="coerce").astype(float)
     for cell, column in counts.items():
         if len(wrong := table.index[~((column >= 0) & (column % 1 == 0))]):

@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -30,14 +31,20 @@ class NotConvergedError(InputError):
 class Maximum:
     """The top of a log-likelihood. ``covariance`` is the inverse of the observed information.
 
-    ``flat`` says that some combination of the parameters makes no difference to the likelihood.
+    ``undetermined`` marks the parameters of which some combination makes no difference to the
+    likelihood.
     """
 
     parameters: Floats
     loglik: float
     covariance: Floats
     iterations: int
-    flat: bool
+    undetermined: Any
+
+    @property
+    def flat(self) -> bool:
+        """Whether other values of some parameters fit just as well."""
+        return bool(self.undetermined.any())
 
 
 def maximise(objective: Objective, start: Floats, max_iter: int, advice: str) -> Maximum:
@@ -67,4 +74,5 @@ def maximise(objective: Objective, start: Floats, max_iter: int, advice: str) ->
         )
     curved = curvatures > _FLAT
     covariance = directions[:, curved] / curvatures[curved] @ directions[:, curved].T
-    return Maximum(search.x, -float(search.fun), covariance, search.nit, not curved.all())
+    undetermined = (np.abs(directions[:, ~curved]) > 1e-3).any(axis=1)
+    return Maximum(search.x, -float(search.fun), covariance, search.nit, undetermined)

@@ -1,4 +1,4 @@
-"""Estimates of a response tree's easiness and loadings, from the decisions made in it."""
+"""Estimates of a response tree's easiness, loadings and slopes, from the decisions made in it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,62 +18,87 @@ MOST_PARAMETERS = 2_500
 
 @dataclass(frozen=True, eq=False)
 class TreeEstimates:
-    """α and its standard errors (node × item), Λ (node × trait), and the maximum they lie at."""
+    """α and its standard errors (node × item), Λ (node × trait), and the maximum they lie at.
+
+    ``slopes`` and their standard errors are node × predictor. An error is infinite where the data
+    do not determine the slope.
+    """
 
     easiness: Floats
     easiness_se: Floats
     loadings: Floats
+    slopes: Floats
+    slopes_se: Floats
     maximum: Maximum
 
 
 class MarginalLikelihood:
-    """The log-likelihood as a function of one vector: the free α, then the free entries of Λ.
+    """The log-likelihood as a function of one vector: the free α, entries of Λ, and slopes.
 
     An α is free if both answers were given to its node of its item. A trait for each node makes Λ
     lower triangular, with no bound on its entries, so a singular Σ is an ordinary point. One shared
-    trait makes Λ a column of equal entries.
+    trait makes Λ a column of equal entries. Each trait has a slope on each of the ``predictors``.
     """
 
-    def __init__(self, signs: Any, shared: bool) -> None:
+    def __init__(self, signs: Any, shared: bool, predictors: Floats | None = None) -> None:
         self.free = (signs > 0).any(axis=0) & (signs < 0).any(axis=0)
         self.signs = signs * self.free
-        self.basis = _loading_basis(self.free.any(axis=1), shared)
-        self.kept = np.r_[self.free.ravel(), np.ones(len(self.basis), bool)]
+        self.predictors = np.empty((len(signs), 0)) if predictors is None else predictors
+        informed = self.free.any(axis=1)
+        self.basis = _loading_basis(informed, shared)
+        # Node × trait: the nodes that each trait acts on.
+        self.acts_on = np.ones((len(informed), 1)) if shared else np.eye(len(informed))[:, informed]
+        self.n_slopes = self.acts_on.shape[1] * self.predictors.shape[1]
+        self.kept = np.r_[self.free.ravel(), np.ones(len(self.basis) + self.n_slopes, bool)]
         self.modes = np.zeros((len(signs), self.basis.shape[2]))
 
     def unpack(self, parameters: Floats) -> tuple[Floats, Floats]:
         """α, with zeros where it is not free, and Λ."""
         easiness = np.zeros(self.free.shape)
         easiness[self.free] = parameters[: self.free.sum()]
-        return easiness, np.tensordot(parameters[self.free.sum() :], self.basis, 1)
+        entries = parameters[self.free.sum() :][: len(self.basis)]
+        return easiness, np.tensordot(entries, self.basis, 1)
+
+    def slopes(self, parameters: Floats) -> Floats:
+        """The last of the parameters, as node × predictor."""
+        last = parameters[len(parameters) - self.n_slopes :]
+        return self.acts_on @ last.reshape(self.acts_on.shape[1], self.predictors.shape[1])
 
     def __call__(self, parameters: Floats) -> tuple[float, Floats, Floats]:
-        easiness, loadings = self.unpack(parameters)
+        (easiness, loadings), slopes = self.unpack(parameters), self.slopes(parameters)
         half = self.basis @ loadings.T
         d_covariance = half + half.transpose(0, 2, 1)
-        size, cells = len(self.kept), easiness.size
+        size, spread = len(self.kept), slice(easiness.size, easiness.size + len(self.basis))
         loglik, gradient, hessian = 0.0, np.zeros(size), np.zeros((size, size))
         for group in groups(self.signs):
-            people = Laplace(self.signs[group].astype(float), easiness, loadings, self.modes[group])
+            x = self.predictors[group]
+            own_easiness = easiness + (x @ slopes.T)[:, :, None]
+            d_mean = np.kron(self.acts_on, x[:, None, :]).astype(float)
+            signs = self.signs[group].astype(float)
+            people = Laplace(signs, own_easiness, loadings, self.modes[group])
             self.modes[group] = people.modes
             by_easiness, by_covariance = people.gradient()
             loglik += people.logliks.sum()
-            gradient += np.r_[by_easiness.ravel(), np.tensordot(d_covariance, by_covariance, 2)]
-            hessian += people.hessian(d_covariance)
+            gradient += np.r_[
+                by_easiness.sum(axis=0).ravel(),
+                np.tensordot(d_covariance, by_covariance, 2),
+                np.tensordot(by_easiness.sum(axis=2), d_mean, 2),
+            ]
+            hessian += people.hessian(d_covariance, d_mean)
             # Σ = ΛΛ′ is itself curved in Λ.
             bend = np.tensordot(self.basis, by_covariance @ self.basis, ([1, 2], [1, 2]))
-            hessian[cells:, cells:] += 2 * bend
+            hessian[spread, spread] += 2 * bend
         return loglik, gradient[self.kept], hessian[np.ix_(self.kept, self.kept)]
 
     def start(self) -> Floats:
-        """Each α at the log odds of a yes, and traits of variance 2 that correlate 0.5."""
+        """Each α at the log odds of a yes, traits of variance 2 that correlate 0.5, no slopes."""
         yes, no = ((self.signs == sign).sum(axis=0)[self.free] for sign in (1, -1))
         traits = self.basis.shape[2]
         root = np.linalg.cholesky(np.eye(traits) + 1)
-        return np.r_[np.log(yes / no), root[np.tril_indices(traits)]]
+        return np.r_[np.log(yes / no), root[np.tril_indices(traits)], np.zeros(self.n_slopes)]
 
 
-def estimate(signs: Any, shared: bool, max_iter: int) -> TreeEstimates:
+def estimate(signs: Any, shared: bool, max_iter: int, predictors: Floats) -> TreeEstimates:
     """Maximise the marginal likelihood.
 
     Where everyone who reached a node of an item answered alike, the likelihood is greatest at
@@ -84,7 +109,7 @@ def estimate(signs: Any, shared: bool, max_iter: int) -> TreeEstimates:
             f"{signs.shape[2]:,} items with {signs.shape[1]} nodes each exceed the limit of "
             f"{MOST_PARAMETERS:,} easiness parameters. Fit one scale at a time."
         )
-    likelihood = MarginalLikelihood(signs, shared)
+    likelihood = MarginalLikelihood(signs, shared, predictors)
     free = likelihood.free
     if free.any(axis=0).sum() < 2:
         raise InputError(
@@ -97,8 +122,12 @@ def estimate(signs: Any, shared: bool, max_iter: int) -> TreeEstimates:
     balance = signs.sum(axis=0)
     limits = np.select([balance > 0, balance < 0], [np.inf, -np.inf], np.nan)
     errors = np.full(free.shape, np.nan)
-    errors[free] = np.sqrt(np.diag(maximum.covariance)[: free.sum()])
-    return TreeEstimates(np.where(free, easiness, limits), errors, loadings, maximum)
+    se = np.sqrt(np.diag(maximum.covariance))
+    errors[free] = se[: free.sum()]
+    slopes, slopes_se = likelihood.slopes(maximum.parameters), likelihood.slopes(se)
+    slopes_se[likelihood.slopes(maximum.undetermined) > 0] = np.inf
+    easiness = np.where(free, easiness, limits)
+    return TreeEstimates(easiness, errors, loadings, slopes, slopes_se, maximum)
 
 
 def groups(signs: Any) -> list[slice]:

@@ -18,6 +18,7 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
     The centre is the mean of the tree's probabilities for that person and item, and the bounds
     follow from their variance. So a number describes the rating that the tree expects, and the
     rating given, kept in ``.observed``, may lie outside it. A missing rating has a missing number.
+    Its estimate, which only the regression uses, is in ``.completed``.
 
     ``times`` has a column for each item, under the same names or in the same order. An answer
     slower than its item's median among these people gets ω < 1, and a quicker one ω > 1. Without a
@@ -49,9 +50,25 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
         omega = shapes.fillna(1.0)
         if untimed := int((shapes.isna() & observed.notna()).sum().sum()):
             notes += (f"ω is 1 for {counted(untimed, 'rating')} without a time.",)
-    return FuzzyNumbers(
-        left, np.where(observed.isna(), np.nan, center), right, omega, observed, notes
-    )
+    answered = np.where(observed.isna(), np.nan, center)
+    return FuzzyNumbers(left, answered, right, omega, observed, notes, completed(observed, center))
+
+
+def completed(ratings: pd.DataFrame, expected: Floats) -> Floats:
+    """The ratings, with each gap filled by the expected one plus the person's and the item's miss.
+
+    The tree draws people towards the average, so its misses have a pattern. They are fitted by
+    least squares as a term for each person plus a term for each item. Items are thereby compared
+    within people, and it matters little who skipped them.
+    """
+    answered = ratings.notna().to_numpy()
+    misses = np.where(answered, ratings - expected, 0)
+    shares = answered / answered.sum(axis=1, keepdims=True).clip(1)
+    # The normal equations of the items' terms, once each person's own mean is taken out.
+    within = np.diag(answered.sum(axis=0)) - shares.T @ answered
+    of_item = np.linalg.lstsq(within, misses.sum(axis=0) - misses.sum(axis=1) @ shares, 1e-10)[0]
+    of_person = (shares * (misses - of_item)).sum(axis=1, keepdims=True)
+    return np.where(answered, ratings, expected + of_person + of_item)
 
 
 def unit_moments(tree: IRTree, ratings: pd.DataFrame) -> tuple[Floats, Floats]:

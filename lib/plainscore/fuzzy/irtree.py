@@ -1,6 +1,7 @@
 """The item response tree: a rating as a path of yes-or-no decisions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -13,8 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from plainscore.arrays import Floats
 from plainscore.errors import InputError, require_choice
 from plainscore.evaluation.estimators import record_columns, require_width
+from plainscore.fuzzy.effects import TraitDesign, TraitEffects
 from plainscore.fuzzy.estimation import estimate, groups
 from plainscore.fuzzy.laplace import Laplace
+from plainscore.fuzzy.predictors import Reference
 from plainscore.fuzzy.trees import (
     category_probabilities,
     decisions,
@@ -40,6 +43,9 @@ class IRTree(TransformerMixin, BaseEstimator):
     free, and the traits η are normal with mean zero. They are integrated out by Laplace's
     approximation. A fit that does not converge raises ``NotConvergedError``.
 
+    With ``predictors`` in :meth:`fit`, trait k has the mean (xᵢ − x̄)′bₖ. The easiness is then that
+    of someone with average predictors, and the covariance is what the predictors leave unexplained.
+
     Parameters
     ----------
     tree
@@ -62,11 +68,13 @@ class IRTree(TransformerMixin, BaseEstimator):
         reached a node decided alike, and NaN where nobody reached it.
     covariance_
         The traits' covariance, which may be singular. See also ``correlation_``.
+    effects_
+        The slopes b with their standard errors, or None without predictors.
     loglik_
         The maximised log-likelihood.
     aic_
-        −2 ``loglik_`` + 2 ``n_parameters_``, which counts the finite α and the free entries of
-        the covariance.
+        −2 ``loglik_`` + 2 ``n_parameters_``, which counts the finite α, the slopes and the free
+        entries of the covariance.
     mapping_
         The category × node matrix that was used. Its row labels are ``categories_``.
     notes_
@@ -79,6 +87,10 @@ class IRTree(TransformerMixin, BaseEstimator):
     >>> tree = ps.IRTree(traits="shared").fit(ratings)
     >>> tree.easiness_.shape  # 14 items, and three decisions between four categories
     (14, 3)
+    >>> people = ps.datasets.dass_twin().background[["stability"]]
+    >>> effects = ps.IRTree(traits="shared").fit(ratings, predictors=people).effects_
+    >>> bool(effects.to_frame().loc[("trait", "stability"), "high"] < 0)
+    True
     """
 
     def __init__(
@@ -93,27 +105,52 @@ class IRTree(TransformerMixin, BaseEstimator):
         self.categories = categories
         self.max_iter = max_iter
 
-    def fit(self, X: ArrayLike, y: None = None) -> Self:
-        """Fit to ratings with one row a person and one column an item. Gaps are NaN."""
+    def fit(
+        self, X: ArrayLike, y: None = None, *, predictors: Any = None, reference: Reference = None
+    ) -> Self:
+        """Fit to ratings with one row a person and one column an item. Gaps are NaN.
+
+        ``predictors`` is a table with the same rows, on whose columns the traits are regressed. A
+        missing rating costs no row, but a missing predictor does. Columns of words are categories,
+        and ``reference`` names the one to compare with, as in ``{"gender": "male"}``.
+        """
         # A failed fit must not leave an earlier one looking like its result.
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
         require_choice("traits", self.traits, ("per_node", "shared"))
         shared = self.traits == "shared"
         ratings = numeric_answers(X)
+        design, x, left_out = None, np.empty((len(ratings), 0)), 0
+        if predictors is not None:
+            design = TraitDesign.read(predictors, ratings, reference)
+            left_out = int(ratings[~design.kept].notna().any(axis=1).sum())
+            ratings, x = ratings[design.kept], design.standardised(design.terms)
+        elif reference:
+            raise InputError("A reference category needs predictors. Give them in predictors=.")
         if len(empty := ratings.columns[ratings.isna().all()]):
             raise InputError(f"Nobody rated item {listed(empty)}. Leave it out.")
         mapping = mapping_matrix(self.tree, rating_scale(ratings, self.categories))
-        found = estimate(decisions(ratings, mapping), shared, self.max_iter)
+        found = estimate(decisions(ratings, mapping), shared, self.max_iter, x)
+        names = pd.Index(["trait"]) if shared else mapping.columns
+        informed = np.isfinite(found.easiness).any(axis=1, keepdims=True)
+        effects = None
+        if design is not None:
+            slopes, errors = (
+                pd.DataFrame(part[: len(names)], names, design.terms.columns)
+                for part in (found.slopes, found.slopes_se)
+            )
+            known = [True] if shared else np.ravel(informed)
+            effects = design.effects(slopes.loc[known], errors.loc[known])
 
         self._named = has_names(X)
         record_columns(self, ratings.columns, self._named)
         self.mapping_, self.categories_ = mapping, mapping.index.to_numpy()
         self.easiness_ = pd.DataFrame(found.easiness.T, ratings.columns, mapping.columns)
         self.easiness_se_ = pd.DataFrame(found.easiness_se.T, ratings.columns, mapping.columns)
-        self._loadings = found.loadings
-        names = pd.Index(["trait"]) if shared else mapping.columns
-        informed = np.isfinite(found.easiness).any(axis=1, keepdims=True)
+        self._design, self._slopes, self._residual_loadings = design, found.slopes, found.loadings
+        # Where a person's predictors are not given, their share of the traits is unknown too.
+        explained = found.slopes @ np.linalg.cholesky(x.T @ x / len(x))
+        self._loadings = np.hstack([found.loadings, explained])
         roots = found.loadings[:1] if shared else np.where(informed, found.loadings, np.nan)
         self.covariance_ = pd.DataFrame(roots @ roots.T, names, names)
         spread = np.sqrt(np.diag(self.covariance_))
@@ -127,16 +164,27 @@ class IRTree(TransformerMixin, BaseEstimator):
             *rating_notes(ratings, mapping.index),
             *estimate_notes(self.easiness_, self.covariance_, found.maximum.flat),
         )
+        if left_out:
+            self.notes_ += (f"Left out for gaps in the predictors: {counted(left_out, 'row')}.",)
+        self.effects_ = None if effects is None else TraitEffects(effects, self.notes_)
         return self
 
-    def transform(self, X: ArrayLike) -> pd.DataFrame:
+    def transform(self, X: ArrayLike, predictors: Any = None) -> pd.DataFrame:
         """Each person's most likely traits given their ratings, for new people too.
 
         Someone who rated nothing has missing traits. Decisions whose easiness is not finite are
-        passed over.
+        passed over. A tree with predictors draws each person towards others like them if it is
+        given their ``predictors``, and otherwise towards everyone, as its other methods do.
         """
         ratings = self.checked_ratings(X)
-        traits = self._traits_and_logliks(ratings)[0][:, : len(self.covariance_)]
+        traits = self._traits_and_logliks(ratings)[0]
+        if predictors is not None:
+            if self._design is None:
+                raise InputError("This tree was fitted without predictors. Give them to fit first.")
+            means = self._design.for_rows(predictors, ratings) @ self._slopes.T
+            known = ~np.isnan(means).any(axis=1)
+            traits[known] = self._traits_and_logliks(ratings, np.nan_to_num(means))[0][known]
+        traits = traits[:, : len(self.covariance_)]
         traits[:, np.isnan(np.diag(self.covariance_))] = np.nan
         traits[ratings.isna().all(axis=1)] = np.nan
         return pd.DataFrame(traits, ratings.index, self.covariance_.columns)
@@ -179,11 +227,13 @@ class IRTree(TransformerMixin, BaseEstimator):
             f"{counted(self.n_people_, 'person', 'people')} who rated "
             f"{counted(len(self.easiness_), 'item')} from {self.categories_[0]:g} to "
             f"{self.categories_[-1]:g}. Log-likelihood {self.loglik_:.1f}, AIC {self.aic_:.1f}. "
-            "Each trait's standard deviation (sd) and correlations:"
+            "Each trait's standard deviation (sd) and correlations"
+            f"{'' if self.effects_ is None else ', given the predictors'}:"
         )
         table = self.correlation_.rename_axis(index=None, columns=None)
         table.insert(0, "sd", np.sqrt(np.diag(self.covariance_)), allow_duplicates=True)
-        return Summary(headline, table, self.notes_)
+        sequel = None if self.effects_ is None else replace(self.effects_.summary(), notes=())
+        return Summary(headline, table, self.notes_, sequel)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the tree."""
@@ -219,18 +269,21 @@ class IRTree(TransformerMixin, BaseEstimator):
         tags.transformer_tags = TransformerTags(preserves_dtype=[])
         return tags
 
-    def _traits_and_logliks(self, ratings: pd.DataFrame) -> tuple[Floats, Floats]:
+    def _traits_and_logliks(
+        self, ratings: pd.DataFrame, means: Floats | None = None
+    ) -> tuple[Floats, Floats]:
+        loadings = self._loadings if means is None else self._residual_loadings
+        means = np.zeros((len(ratings), len(loadings))) if means is None else means
         easiness = self.easiness_.to_numpy().T
         free = np.isfinite(easiness)
         signs = decisions(ratings, self.mapping_) * free
         modes, logliks = [], []
         for group in groups(signs):
-            people = Laplace(
-                signs[group].astype(float), np.where(free, easiness, 0), self._loadings
-            )
+            own_easiness = np.where(free, easiness, 0) + means[group, :, None]
+            people = Laplace(signs[group].astype(float), own_easiness, loadings)
             modes.append(people.modes)
             logliks.append(people.logliks)
-        return np.concatenate(modes) @ self._loadings.T, np.concatenate(logliks)
+        return means + np.concatenate(modes) @ loadings.T, np.concatenate(logliks)
 
     def _chances(self, traits: Floats) -> Floats:
         # A node without an easiness lies behind a decision of probability 0, so any value will do.

@@ -8,6 +8,7 @@ diagonal, and let H = I + Λ′DΛ. The person's log-likelihood is then about
     ℓ = f(û) − ½ log det H.
 
 Arrays run person × node × item, and ``signs`` is 1 for a yes, −1 for a no and 0 for no decision.
+Predictors add xᵢ′bₖ to the traits, which is the same as adding it to that person's α at the node.
 """
 
 import numpy as np
@@ -67,16 +68,17 @@ class Laplace:
         self.C_tau, self.M_tau = self.C @ tau, (self.M @ tau)[..., 0]
 
     def gradient(self) -> tuple[Floats, Floats]:
-        """∂ℓ/∂α = e + qw′ − wCτ and ∂ℓ/∂Σ = ½(RR′ + MτR′ + Rτ′M′ − MD), summed over people."""
-        by_easiness = (self.e + self.q * self.w1 - self.w * self.C_tau).sum(axis=0)
+        """Each person's ∂ℓ/∂α = e + qw′ − wCτ, and the total ∂ℓ/∂Σ = ½(RR′ + MτR′ + Rτ′M′ − MD)."""
+        by_easiness = self.e + self.q * self.w1 - self.w * self.C_tau
         pull = self.M_tau.T @ self.R
         return by_easiness, (self.R.T @ self.R + pull + pull.T - self.MD.sum(axis=0)) / 2
 
-    def hessian(self, d_covariance: Floats) -> Floats:
-        """The second derivatives of ℓ, in every α and then along each given change dΣ of Σ.
+    def hessian(self, d_covariance: Floats, d_mean: Floats) -> Floats:
+        """The second derivatives of ℓ: in every α, along each given change dΣ of Σ, and along each
+        given change dμ of the people's mean traits.
 
-        A change in the parameters moves the modes by dη = M′dΣR − CΣⱼw dα, and so the log odds by
-        dx = dα + dη. With dR = −Σⱼw dx and dD = Σⱼw′dx, differentiating ℓ twice gives
+        A change in the parameters moves the modes by dη = M′(dΣR + dμ) − CΣⱼw dα, and the log odds
+        by dx = dα + dη. With dR = −Σⱼw dx and dD = Σⱼw′dx, differentiating ℓ twice gives
 
             Σⱼₖ(qw″ − w − w′Cτ)dx² − dR′ΣdR + ½dD′(C∘C)dD
             + 2dR′dΣMτ − diag(M′dΣM)′dD + ½tr(MDdΣMDdΣ).
@@ -99,7 +101,8 @@ class Laplace:
             total[:, :, :cells] += direct(values)
             return total
 
-        d_traits = np.concatenate([-self.C @ direct(self.w), M_transposed @ times(self.R)], axis=2)
+        pushes = np.concatenate([times(self.R), d_mean], axis=2)
+        d_traits = np.concatenate([-self.C @ direct(self.w), M_transposed @ pushes], axis=2)
         dR, dD = -summed(self.w), summed(self.w1)
         bend = self.q * self.w * (1 - 6 * self.w) - self.w - self.w1 * self.C_tau
 
@@ -111,11 +114,12 @@ class Laplace:
         outer = M_transposed[:, :, :, None] * M_transposed[:, :, None, :]
         d_variances = np.tensordot(outer, d_covariance.T, 2)
         mixed = _inner(times(self.M_tau), dR) - _inner(d_variances, dD) / 2
-        result[cells:] += mixed
-        result[:, cells:] += mixed.T
+        spread = slice(cells, cells + len(d_covariance))
+        result[spread] += mixed
+        result[:, spread] += mixed.T
         pairs = np.tensordot(self.MD, self.MD, (0, 0))
         paired = einsum("klmn,alm->akn", pairs, d_covariance)
-        result[cells:, cells:] += einsum("akn,bnk->ab", paired, d_covariance) / 2
+        result[spread, spread] += einsum("akn,bnk->ab", paired, d_covariance) / 2
         return result
 
 

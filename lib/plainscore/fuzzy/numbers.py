@@ -1,7 +1,7 @@
 """Arrays of four-parameter triangular fuzzy numbers."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -32,6 +32,7 @@ class FuzzyNumbers(Result):
     The parameters broadcast together. If one is a Series or DataFrame, its labels stay on every
     result, and ``[]``, ``.loc`` and ``.iloc`` select as in pandas. A NaN centre is a missing
     number. ``observed`` holds the plain ratings that the numbers stand for, where there are any.
+    ``completed`` holds the same, with an estimate in each gap.
 
     References
     ----------
@@ -51,6 +52,7 @@ class FuzzyNumbers(Result):
     omega: Any = 1.0
     observed: Any = None
     notes: tuple[str, ...] = ()
+    completed: Any = None
 
     def __post_init__(self) -> None:
         given = {name: getattr(self, name) for name in self._part_names()}
@@ -58,7 +60,8 @@ class FuzzyNumbers(Result):
         _require_valid(*(arrays[name] for name in _PARAMETERS))
         template = _shared_labels(list(given.values()), arrays["center"].shape)
         for name, values in arrays.items():
-            values = np.where(np.isnan(arrays["center"]), np.nan, values)
+            blank = np.isnan(arrays["center"]) & (name != "completed")
+            values = np.where(blank, np.nan, values)
             object.__setattr__(self, name, _labelled(values, template))
 
     @property
@@ -120,10 +123,25 @@ class FuzzyNumbers(Result):
         (below, above), x = self._spreads(), shape.reach(level, np.asarray(self.omega))
         return self.center - x * below, self.center + x * above
 
+    def anchored(self) -> "FuzzyNumbers":
+        """The same shapes, each slid along the scale until it balances on the observed rating.
+
+        A fuzzified rating leans towards the middle of the scale, and this undoes the lean. The mean
+        of someone who skipped items balances on the mean of their ``completed`` ratings. A bound
+        may end up beyond the scale.
+        """
+        if self.observed is None:
+            raise InputError("These numbers carry no observed ratings. Make them with fuzzify.")
+        shift = (self.observed if self.completed is None else self.completed) - self.centroid
+        return replace(
+            self, left=self.left + shift, center=self.center + shift, right=self.right + shift
+        )
+
     def mean(self, axis: int | None = None) -> "FuzzyNumbers":
         """Average each parameter, and the observed ratings, over the numbers that are present.
 
         ``axis=1`` gives each row's composite, ``axis=0`` each item's, and ``None`` one number.
+        ``completed`` is averaged over the gaps as well.
         """
         if axis is not None and axis not in range(-len(self.shape), len(self.shape)):
             raise InputError(f"Numbers of shape {self.shape} have no axis {axis!r} to average.")
@@ -134,9 +152,13 @@ class FuzzyNumbers(Result):
             template = pd.Series(count, self.center.axes[1 - axis % 2])
         partial = int((count < (present.size if axis is None else self.shape[axis])).sum())
         notes = [f"Missing numbers were left out of {counted(partial, 'average')}."] * (partial > 0)
-        return self._mapped(
-            lambda part: _labelled(np.nansum(np.asarray(part), axis) / count, template), *notes
-        )
+
+        def average(part: Any) -> Any:
+            values = np.asarray(part)
+            known = np.where(np.isnan(count), np.nan, (~np.isnan(values)).sum(axis))
+            return _labelled(np.nansum(values, axis) / np.where(known, known, np.nan), template)
+
+        return self._mapped(average, *notes)
 
     def __getitem__(self, key: Any) -> "FuzzyNumbers":
         return self._mapped(lambda part: part[key])
@@ -162,7 +184,8 @@ class FuzzyNumbers(Result):
             )
         else:
             index = pd.Series(self.center).index
-        names = [*self._part_names(), "centroid", "variance"]
+        parts = [name for name in self._part_names() if name != "completed"]
+        names = [*parts, "centroid", "variance"]
         return pd.DataFrame({name: np.ravel(getattr(self, name)) for name in names}, index)
 
     def summary(self) -> Summary:
@@ -188,7 +211,8 @@ class FuzzyNumbers(Result):
         return plot_parameters(self)
 
     def _part_names(self) -> tuple[str, ...]:
-        return _PARAMETERS if self.observed is None else (*_PARAMETERS, "observed")
+        extras = (name for name in ("observed", "completed") if getattr(self, name) is not None)
+        return (*_PARAMETERS, *extras)
 
     def _mapped(self, change: Callable[[Any], Any], *notes: str) -> "FuzzyNumbers":
         parts = {name: change(getattr(self, name)) for name in self._part_names()}

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,6 +16,7 @@ from plainscore.errors import InputError
 from plainscore.wording import counted, listed
 
 Predictors = str | Iterable[Hashable]
+Reference = Mapping[Any, Any] | None
 MOST_LEVELS = 100
 
 
@@ -37,6 +38,8 @@ class ModelMatrix:
         complete = _predictor_table(data, self.data.columns).notna().all(axis=1).to_numpy()
         table = _predictor_table(data[complete], self.data.columns)
         for name, known in self.data.items():
+            if not is_numeric_dtype(known) and is_numeric_dtype(known.cat.categories):
+                table[name] = table[name].astype("category")
             if is_numeric_dtype(known) != is_numeric_dtype(table[name]):
                 raise InputError(f"The predictor {name!r} must be coded as it was in the fit.")
         rows = _materialise(self.spec, table, self.columns)
@@ -46,7 +49,7 @@ class ModelMatrix:
 
 
 def build_design(
-    predictors: Predictors, data: pd.DataFrame, usable: Any
+    predictors: Predictors, data: pd.DataFrame, usable: Any, reference: Reference = None
 ) -> tuple[ModelMatrix, Any]:
     """The design for the ``usable`` rows that have every predictor, and which rows those are."""
     formula, columns = _formula(predictors, data)
@@ -56,6 +59,13 @@ def build_design(
         raise InputError(
             f"There are too few complete rows ({len(table)}). Leave out predictors with many gaps."
         )
+    for name, level in (reference or {}).items():
+        if name not in table:
+            raise InputError(
+                f"A reference category is given for {name!r}, but the predictors are "
+                f"{listed(table.columns)}. Name one of those."
+            )
+        table[name] = _level_first(table[name], level)
     for name, column in table.items():
         if column.nunique() == 1:
             raise InputError(f"The predictor {name!r} has one value in every row. Leave it out.")
@@ -110,6 +120,22 @@ def _predictor_table(data: pd.DataFrame, names: Iterable[Hashable]) -> pd.DataFr
             column = column.astype(float)
         table[name] = column
     return table
+
+
+def _level_first(column: pd.Series, level: Any) -> pd.Series:
+    """The column as categories, of which the first is the one that the rest are compared with."""
+    if is_numeric_dtype(column) and (column % 1 == 0).all():
+        column = column.astype(int)
+    column = column.astype("category")
+    levels = column.cat.categories.tolist()
+    # On the command line, a number comes as text.
+    chosen = [known for known in levels if known == level or str(known) == level][:1]
+    if not chosen:
+        raise InputError(
+            f"Nobody in the analysis has {level!r} for {column.name!r}. Choose the reference "
+            f"among {listed(levels)}."
+        )
+    return column.cat.reorder_categories([*chosen, *(k for k in levels if k != chosen[0])])
 
 
 def _materialise(spec: ModelSpec, table: pd.DataFrame, columns: dict[str, Hashable]) -> Any:

@@ -11,15 +11,19 @@ from numpy.typing import ArrayLike
 from plainscore.errors import InputError, require_choice
 from plainscore.fuzzy.normal_model import METHODS
 from plainscore.fuzzy.numbers import FuzzyNumbers
-from plainscore.fuzzy.predictors import ModelMatrix, Predictors, build_design
+from plainscore.fuzzy.predictors import ModelMatrix, Predictors, Reference, build_design
 from plainscore.fuzzy.regression_result import FuzzyRegression
 from plainscore.fuzzy.times import times_of
 from plainscore.questionnaire.tables import numeric_answers, require_same_rows
 from plainscore.wording import counted, listed
 
 _ATTENUATION = (
-    "Fuzzified ratings lean towards the middle of the scale, so their slopes tend to be too small. "
-    "The crisp estimates, by least squares on the observed ratings, are free of that."
+    "Fuzzified ratings lean towards the middle of the scale, so these uncorrected slopes tend to "
+    "be too small. Leave out correct=False to estimate an effect."
+)
+_UNEQUAL_WEIGHTS = (
+    "Zadeh's likelihood gives narrow numbers more weight, and they lie at the ends of the scale. "
+    "So its slopes are not those of the mean rating, which method='inaccuracy' estimates."
 )
 
 
@@ -30,8 +34,15 @@ def fuzzy_regression(
     *,
     method: str = "inaccuracy",
     errors: str = "hc3",
+    correct: bool = True,
+    reference: Reference = None,
 ) -> FuzzyRegression:
     """Fit the normal linear model to one fuzzy number a person.
+
+    Numbers from :func:`fuzzify` lean towards the middle of the scale, which would flatten every
+    slope. So each is first slid back onto the person's own ratings, by
+    :meth:`FuzzyNumbers.anchored`. When nobody skipped an item, the slopes are then exactly those of
+    least squares on the mean rating. With gaps, they allow for which items each person skipped.
 
     Parameters
     ----------
@@ -40,8 +51,7 @@ def fuzzy_regression(
     formula
         The predictors: the right side of a formula, such as ``"age * gender"``, or a list of column
         names. A formula can run Python code, so pass names that you did not write as a list, where
-        they are only ever text. Columns of words are categorical, with their first level as the
-        reference.
+        they are only ever text. Columns of words are categorical.
     data
         The predictors' table, with the outcome's rows. Rows with a gap are left out and counted in
         the notes.
@@ -51,6 +61,12 @@ def fuzzy_regression(
     errors
         ``"hc3"`` for sandwich standard errors, which allow unequal variances. ``"classical"`` for
         those of least squares on the centroids, or of the observed information for the likelihood.
+    correct
+        ``False`` takes the numbers as they stand, which is the paper's estimator. Numbers that
+        carry no observed ratings are always taken as they stand.
+    reference
+        The category to compare the others with, as in ``{"site": "Geneva"}``; by default the
+        first. A column of numbers that is named here is taken as categories.
 
     References
     ----------
@@ -76,13 +92,19 @@ def fuzzy_regression(
     data = pd.DataFrame(data)
     require_same_rows(outcome=outcome.center, data=data)
     present = ~np.isnan(np.asarray(outcome.center))
-    design, kept = build_design(formula, data, present)
+    design, kept = build_design(formula, data, present, reference)
     notes = (*outcome.notes, *_left_out(data[design.data.columns], present, kept))
-    fit = _fit(outcome[kept], design, method, errors, notes)
     if outcome.observed is None:
-        return fit
+        return _fit(outcome[kept], design, method, errors, notes)
     crisp = _fit(_crisp(outcome.observed[kept]), design, "inaccuracy", errors, notes)
-    return replace(fit, crisp=crisp, notes=(*notes, _ATTENUATION))
+    if not correct:
+        return replace(
+            _fit(outcome[kept], design, method, errors, (*notes, _ATTENUATION)), crisp=crisp
+        )
+    if method == "likelihood":
+        notes += (_UNEQUAL_WEIGHTS,)
+    fit = _fit(outcome[kept].anchored(), design, method, errors, notes)
+    return replace(fit, crisp=crisp, corrected=True)
 
 
 class CrispModels(NamedTuple):
@@ -99,6 +121,7 @@ def crisp_models(
     times: ArrayLike | None = None,
     *,
     errors: str = "hc3",
+    reference: Reference = None,
 ) -> CrispModels:
     """The two ordinary regressions that Cao and Calcagnì (2022) set beside the fuzzy one.
 
@@ -116,7 +139,7 @@ def crisp_models(
     def on_mean(table: pd.DataFrame, scale: Any) -> FuzzyRegression:
         means = _crisp(table).mean(axis=1)
         outcome = replace(_crisp(scale(means.center)), notes=means.notes)
-        return fuzzy_regression(outcome, formula, data, errors=errors)
+        return fuzzy_regression(outcome, formula, data, errors=errors, reference=reference)
 
     lognormal = None if times is None else on_mean(times_of(answers, times), np.log)
     return CrispModels(on_mean(answers, np.positive), lognormal)

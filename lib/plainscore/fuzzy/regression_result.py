@@ -28,7 +28,7 @@ class FuzzyRegression(Result):
 
     ``sigma`` is the model's standard deviation, with n as its divisor. ``crisp`` is least squares
     on the observed ratings of the same people, when the outcome carries them, and otherwise None.
-    ``outcome`` holds the rows that were used.
+    ``outcome`` holds the rows that were used, anchored on their ratings if ``corrected``.
     """
 
     params: pd.Series
@@ -40,6 +40,7 @@ class FuzzyRegression(Result):
     errors: str
     crisp: "FuzzyRegression | None"
     notes: tuple[str, ...]
+    corrected: bool = False
 
     @property
     def nobs(self) -> int:
@@ -129,6 +130,8 @@ class FuzzyRegression(Result):
         """The coefficients with 95% intervals, beside those from the observed ratings."""
         fuzzy = bool(np.any(self.outcome.area))
         kind = f"Fuzzy regression by {_METHOD_NAMES[self.method]}" if fuzzy else "Least squares"
+        if self.corrected:
+            kind += ", anchored on the observed ratings,"
         headline = (
             f"{kind} on {counted(self.nobs, 'person', 'people')}, with {_ERROR_NAMES[self.errors]} "
             f"standard errors and 95% intervals. σ = {self.sigma:.3f}, and "

@@ -11,7 +11,8 @@ The authors' program departs from the paper's method in three ways:
     The paper divides each membership by its area. The program does not, so each person weighs as
     much as their number is wide.
 
-With all three repaired, the estimates are those of ``fuzzify`` and ``fuzzy_regression``.
+With all three repaired, the estimates are those of ``fuzzify`` and ``fuzzy_regression`` with
+``correct=False``.
 """
 
 from collections.abc import Collection
@@ -140,8 +141,7 @@ class CaseStudy:
         fuzzy = {"fuzzy": self.fuzzy_model(), "fuzzy_no_times": self.fuzzy_model(times=False)}
         models = crisp._asdict() | fuzzy
         ours = pd.concat({name: _figures(model) for name, model in models.items()})
-        printed = pd.read_csv(DATA / "cao_table1.csv", index_col=[0, 1, 2], keep_default_na=False)
-        return printed.assign(ours=ours)[["printed", "ours", "misprint"]]
+        return _beside_printed(ours)
 
     def _composite(self, repaired: Collection[str], times: bool) -> FuzzyNumbers:
         center, variance = self._moments
@@ -164,6 +164,16 @@ class CaseStudy:
             time_shapes(self.sample.times).mean(axis=1) if times else 1.0,
             notes=(note,) if crossed else (),
         )
+
+
+def reproduced_table_1() -> pd.DataFrame:
+    """What ``CaseStudy(dass_authors()).table_1()`` gives, to four decimals, without the data."""
+    return _beside_printed(pd.read_csv(DATA / "cao_reproduced.csv", index_col=[0, 1, 2])["ours"])
+
+
+def _beside_printed(ours: pd.Series) -> pd.DataFrame:
+    printed = pd.read_csv(DATA / "cao_table1.csv", index_col=[0, 1, 2], keep_default_na=False)
+    return printed.assign(ours=ours)[["printed", "ours", "misprint"]]
 
 
 def _weighted_fit(outcome: FuzzyNumbers, X: Floats, weights: Floats) -> tuple[Floats, float]:

@@ -6,16 +6,24 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from pandas.api.types import is_numeric_dtype
 
 from plainscore.errors import InputError
 from plainscore.fuzzy.regression_result import FuzzyRegression
-from plainscore.plots.fuzzy_numbers import outline
-from plainscore.plots.style import BLUE, DASHES, GREY, ORANGE, PALETTE, axes_or_new, literal, styled
+from plainscore.plots.style import (
+    BLUE,
+    DASHES,
+    GREY,
+    MARKERS,
+    ORANGE,
+    PALETTE,
+    axes_or_new,
+    literal,
+    styled,
+)
 from plainscore.wording import listed
 
-MOST_OUTLINES = 40
+MOST_PEOPLE = 200
 MOST_GROUPS = 6
 
 
@@ -41,8 +49,25 @@ def plot_coefficients(table: pd.DataFrame, ax: Axes | None) -> Axes:
 
 
 @styled()
+def plot_effects(table: pd.DataFrame, ax: Axes | None) -> Axes:
+    """Each term's slope on each of a tree's traits, with its interval."""
+    traits, terms = table.index.unique("trait"), table.index.unique("term")
+    ax = axes_or_new(ax, (6.0, 1.4 + len(terms) * (0.25 + 0.15 * len(traits))))
+    for place, (trait, colour, marker) in enumerate(zip(traits, cycle(PALETTE), cycle(MARKERS))):
+        slopes = table.loc[trait]
+        rows = np.arange(len(terms)) + 0.7 * ((place + 0.5) / len(traits) - 0.5)
+        ax.hlines(rows, slopes["low"], slopes["high"], colour)
+        ax.scatter(slopes["estimate"], rows, color=colour, marker=marker, label=literal(trait))
+    ax.axvline(0, color=GREY, linewidth=0.8)
+    ax.set_yticks(range(len(terms)), [literal(term) for term in terms])
+    ax.set(ylim=(len(terms) - 0.5, -0.5), xlabel="Slope in log odds, with 95% interval")
+    ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=0.8)
+    return ax
+
+
+@styled()
 def plot_lines(fit: FuzzyRegression, predictor: Hashable, ax: Axes | None) -> Axes:
-    """Fitted lines over some people's fuzzy numbers, each turned on its side at its predictor."""
+    """Fitted lines over people's fuzzy numbers: a dot for a centroid, and a bar for a support."""
     data = fit.design.data.reset_index(drop=True)
     numeric = [name for name in data if is_numeric_dtype(data[name])]
     if predictor not in numeric:
@@ -61,15 +86,15 @@ def plot_lines(fit: FuzzyRegression, predictor: Hashable, ax: Axes | None) -> Ax
 
     ax = axes_or_new(ax, (6.2, 4.8))
     grid = np.linspace(data[predictor].min(), data[predictor].max(), 40)
-    numbers = fit.outcome.to_frame()[["left", "center", "right", "omega"]].to_numpy()
-    shown = np.random.default_rng(0).permutation(len(data))[:MOST_OUTLINES]
+    rng = np.random.default_rng(0)
+    shown = rng.permutation(len(data))[:MOST_PEOPLE]
+    numbers = fit.outcome.to_frame().iloc[shown]
+    # A little sideways scatter keeps people with one value of the predictor apart.
+    places = data[predictor].iloc[shown] + rng.uniform(-1, 1, len(shown)) * np.ptp(grid) / 50
+    ax.vlines(places, numbers["left"], numbers["right"], GREY, linewidth=0.7, alpha=0.25)
+    ax.scatter(places, numbers["centroid"], s=9, color=GREY, linewidths=0)
     lines, labels = [], []
-    for (levels, people), colour, dash in zip(groups, PALETTE, cycle(DASHES)):
-        curves = []
-        for row in people.index.intersection(shown):
-            values, grades = outline(*numbers[row])
-            curves.append(np.c_[data[predictor][row] + grades * np.ptp(grid) / 16, values])
-        ax.add_collection(LineCollection(curves, colors=colour, linewidths=0.8, alpha=0.6))
+    for (levels, _), colour, dash in zip(groups, PALETTE, cycle(DASHES)):
         setting = dict(zip(factors, levels, strict=True))
         held = {name: setting[name] if name in setting else data[name].mean() for name in others}
         fitted = fit.predict(pd.DataFrame({predictor: grid, **held}))

@@ -7,10 +7,22 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from plainscore.evaluation.binormal import BinormalCurve
+from plainscore.evaluation.bivariate import BivariateSummary
 from plainscore.evaluation.curve import Range, RocCurve
+from plainscore.evaluation.distributions import DistributionCurve
 from plainscore.evaluation.forecast import Forecast
 from plainscore.evaluation.meta_analysis import SummaryRoc
-from plainscore.plots.style import BLUE, DASHES, GREY, INK, PALETTE, axes_or_new, literal, styled
+from plainscore.plots.style import (
+    BLUE,
+    DASHES,
+    GREY,
+    INK,
+    ORANGE,
+    PALETTE,
+    axes_or_new,
+    literal,
+    styled,
+)
 
 SQUARE = (4.6, 4.6)
 # A curve with no more cut-offs than this shows each as a dot.
@@ -124,31 +136,44 @@ def plot_hull(
 
 
 @styled()
-def plot_binormal(curve: BinormalCurve, ax: Axes | None) -> Axes:
-    """The smooth curve of two normal distributions."""
+def plot_smooth(
+    curve: BinormalCurve | DistributionCurve, ax: Axes | None, label: str | None
+) -> Axes:
+    """The smooth curve of two distributions."""
     ax = roc_axes(ax)
-    entry = f"Binormal: area {curve.auc:.3f}"
+    entry = named(label, f"area {curve.auc:.3f}")
     ax.plot(SMOOTH_RATES, curve.sensitivity(SMOOTH_RATES), label=entry, **next_look(ax))
+    ax.legend(loc="lower right")
+    return ax
+
+
+def _draw_studies(ax: Axes, studies: pd.DataFrame, colour: str) -> None:
+    """A circle for each study, its area in step with its size."""
+    sizes = 160 * studies["people"] / studies["people"].max()
+    x, y = studies["false_positive_rate"], studies["sensitivity"]
+    ax.scatter(x, y, s=sizes, color=colour, alpha=0.45, linewidths=0, label="Study")
+
+
+@styled()
+def plot_bivariate(pooled: BivariateSummary, ax: Axes | None) -> Axes:
+    """The studies, the typical one, and the regions for it and for the next study."""
+    ax = roc_axes(ax)
+    _draw_studies(ax, pooled.studies, BLUE)
+    ax.plot(1 - pooled.specificity, pooled.sensitivity, "D", color=ORANGE, label="Typical study")
+    for kind, colour, dash in [("confidence", ORANGE, "-"), ("prediction", INK, "--")]:
+        outline = pooled.region(kind)
+        x, y = 1 - outline["specificity"], outline["sensitivity"]
+        ax.plot(x, y, dash, color=colour, linewidth=1.3, label=f"95% {kind} region")
     ax.legend(loc="lower right")
     return ax
 
 
 @styled()
 def plot_summary_roc(pooled: SummaryRoc, ax: Axes | None) -> Axes:
-    """A circle for each study, its area in step with its size, and the curve through them."""
+    """The studies, and the curve through them."""
     ax = roc_axes(ax)
-    studies, colour = pooled.studies, next_look(ax)["color"]
-    rates = studies["false_positive_rate"]
-    sizes = 160 * studies["people"] / studies["people"].max()
-    ax.scatter(
-        rates,
-        studies["sensitivity"],
-        s=sizes,
-        color=colour,
-        alpha=0.45,
-        linewidths=0,
-        label="Study",
-    )
+    rates, colour = pooled.studies["false_positive_rate"], next_look(ax)["color"]
+    _draw_studies(ax, pooled.studies, colour)
     observed = np.linspace(rates.min(), rates.max(), 100)
     entry = f"Summary curve: area {pooled.auc:.3f}"
     ax.plot(observed, pooled.sensitivity(observed), color=colour, label=entry)

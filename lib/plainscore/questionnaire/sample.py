@@ -129,7 +129,7 @@ def code_answers(
         One row a person, as from :func:`read_table`.
     use
         A ``"score"`` needs ordered answers, complete rows and two classes. ``"rules"`` also take
-        words, gaps in the items and more classes. ``"ratings"`` need complete rows on one scale.
+        words, gaps in the items and more classes. ``"ratings"`` share one scale, and may have gaps.
     items
         By default every other column, if each is plainly an item.
     outcome, positive, negative
@@ -205,7 +205,7 @@ def code_answers(
             item = category_item(column.dropna().unique().tolist(), item)
         book = Codebook((*book, item))
 
-    needed = pd.concat([X.iloc[:, :0] if use == "rules" else X, background, y], axis=1).isna()
+    needed = pd.concat([X if use == "score" else X.iloc[:, :0], background, y], axis=1).isna()
     gaps, kept = needed.sum()[needed.any()].astype(int), ~needed.any(axis=1).to_numpy()
     if not kept.any() or (y is not None and y[kept].nunique() < 2):
         left = "one class only" if kept.any() else "no complete row"

@@ -1,5 +1,6 @@
 """A user's ratings as fuzzy numbers, and their regression beside the ordinary one."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +18,7 @@ from plainscore.fuzzy.irtree import IRTree
 from plainscore.fuzzy.numbers import FuzzyNumbers
 from plainscore.fuzzy.regression import fuzzy_regression
 from plainscore.options import option
-from plainscore.plots.fuzzy_regression import plot_coefficients
+from plainscore.plots.fuzzy_regression import plot_coefficients, plot_effects
 from plainscore.plots.style import BLUE, GREY
 from plainscore.publish.explorer import Slider
 from plainscore.questionnaire.reliability import cronbach_alpha
@@ -29,6 +30,12 @@ from plainscore.wording import counted, interval_words
 
 # The shape that a time gives, from an item's quickest answer to its slowest.
 _PACES = {"quickest": 1.5, "median": 1.0, "slowest": 0.5}
+_MEANINGS = {
+    "trait": "the one leaning that all decisions share",
+    "off middle": "a taste for leaving the middle answer",
+    "high side": "agreement, or choosing the upper half of the scale",
+    "extreme": "a taste for the end answers, on either side",
+}
 
 
 class RatingsReport(Report):
@@ -36,13 +43,16 @@ class RatingsReport(Report):
 
     name = "ratings"
 
-    def __init__(self, sample: Sample, run: Run, tree: str, one_trait: bool) -> None:
+    def __init__(
+        self, sample: Sample, run: Run, tree: str, one_trait: bool, reference: Iterable[str] = ()
+    ) -> None:
         super().__init__(sample, run)
         X = sample.items
         if X.shape[1] < 2:
             raise InputError(f"Ratings need two or more items. Name them with {option('items')}.")
-        self.reliability = cronbach_alpha(X)
-        scale = range(X.min().min(), X.max().max() + 1)
+        self.reference = _references(reference, sample.predictors)
+        self.reliability = cronbach_alpha(X, gaps="pairwise")
+        scale = range(int(X.min().min()), int(X.max().max()) + 1)
         fitting = "midpoint" if len(scale) % 2 else "direction"
         if tree not in ("linear", fitting):
             raise InputError(
@@ -61,15 +71,29 @@ class RatingsReport(Report):
         times = None if sample.times is None else sample.times.set_axis(X.columns, axis=1)
         self.numbers = fuzzify(self.tree, X, times)
         self.composite = self.numbers.mean(axis=1)
-        self.agreement = float(np.corrcoef(self.composite.centroid, self.composite.observed)[0, 1])
-        self.fit = None
-        if sample.predictors is not None:
-            self.fit = fuzzy_regression(self.composite, list(sample.predictors), sample.predictors)
+        self.agreement = float(self.composite.centroid.corr(self.composite.observed))
+        self.fit, self.explained = None, None
+        self._refusal: tuple[str, ...] = ()
+        if (data := sample.predictors) is not None:
+            self.fit = fuzzy_regression(self.composite, list(data), data, reference=self.reference)
+            # Only a tree that asks for the side apart from the strength tells opinion from style.
+            explained = IRTree(tree if one_trait else fitting, self.tree.traits, scale)
+            try:
+                self.explained = explained.fit(X, predictors=data, reference=self.reference)
+            except NotConvergedError:
+                self._refusal = ("The traits have no slopes: that tree did not converge.",)
+            except InputError as error:
+                self._refusal = (f"The traits have no slopes. {error}",)
 
     @property
     def doubts(self) -> tuple[str, ...]:
         notes = self.composite.notes if self.fit is None else self.fit.notes
-        return tuple(dict.fromkeys([*self.reliability.notes, *notes]))
+        of_slopes = [
+            f"In the tree with predictors: {note}"
+            for note in (() if self.explained is None else self.explained.notes_)
+            if note not in notes
+        ]
+        return tuple(dict.fromkeys([*self.reliability.notes, *notes, *of_slopes, *self._refusal]))
 
     @cached_property
     def items(self) -> pd.DataFrame:
@@ -96,7 +120,17 @@ class RatingsReport(Report):
         """The regression's table, with categories named as in ``site: Geneva``."""
         if self.fit is None:
             return None
-        table = self.fit.to_frame().rename_axis("term").reset_index()
+        return self._named(self.fit.to_frame().rename_axis("term").reset_index())
+
+    @property
+    def effects(self) -> pd.DataFrame | None:
+        """Each predictor's slope on each trait."""
+        if self.explained is None or self.explained.effects_ is None:
+            return None
+        return self._named(self.explained.effects_.to_frame().reset_index())
+
+    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
+        assert self.fit is not None
         names = {
             f"{name}[T.{level}]": f"{name}: {level} (against {column.cat.categories[0]})"
             for name, column in self.fit.design.data.select_dtypes("category").items()
@@ -104,10 +138,32 @@ class RatingsReport(Report):
         }
         return table.replace({"term": names})
 
+    def effects_plot(self) -> Axes:
+        """The traits' slopes, under the names that their table gives them."""
+        assert self.effects is not None
+        return plot_effects(self.effects.set_index(["trait", "term"]), None)
+
     def slopes_plot(self) -> Axes:
         """The regression's slopes, under the names that its table gives them."""
         assert self.terms is not None
         return plot_coefficients(self.terms.set_index("term"), None)
+
+    @property
+    def beside_plain(self) -> str:
+        """How the estimates differ from least squares on the mean of the ratings given."""
+        if self.sample.items.isna().any(axis=None):
+            return "It allows for which items each person skipped, and the plain one does not."
+        return "Nobody skipped an item, so it equals the plain estimate by least squares."
+
+    @property
+    def trait_meanings(self) -> str:
+        """What a positive slope on each trait means."""
+        assert self.effects is not None
+        meanings = [
+            f"'{trait}' is {_MEANINGS.get(trait, 'a taste for answers beyond the mild ones')}"
+            for trait in self.effects["trait"].unique()
+        ]
+        return f"The trait {'; '.join(meanings)}."
 
     def findings(self) -> list[Summary]:
         low, high = self.reliability.interval
@@ -122,16 +178,19 @@ class RatingsReport(Report):
         )
         findings = [Summary(scale, self.items.drop(columns="question"))]
         if self.terms is not None:
-            names = ["term", "crisp_estimate", "crisp_low", "crisp_high", "estimate", "low", "high"]
-            shown = ["term", "plain", "low", "high", "fuzzy", "low", "high"]
+            names = ["term", "estimate", "low", "high", "crisp_estimate"]
+            shown = ["term", "estimate", "low", "high", "plain"]
             regression = (
-                "The change in a person's mean rating for one unit of each predictor, with 95% "
-                "intervals: first from the plain ratings, which is the one to report, then from "
-                "the fuzzy numbers."
+                "The change in a person's mean rating for one unit of each predictor, with its 95% "
+                f"interval. {self.beside_plain}"
             )
             findings.append(
                 Summary(regression, self.terms[names].set_axis(shown, axis=1), slopes=True)
             )
+        if self.effects is not None:
+            slopes = f"Each predictor's slope on each trait, in log odds. {self.trait_meanings}"
+            shown = ["trait", "term", "estimate", "low", "high"]
+            findings.append(Summary(slopes, self.effects[shown], slopes=True))
         return findings
 
     def results(self) -> dict[str, Any]:
@@ -144,6 +203,7 @@ class RatingsReport(Report):
             "traits": self.traits,
             "easiness": self.tree.to_frame().reset_index(),
             "regression": [] if self.terms is None else self.terms,
+            "effects": [] if self.effects is None else self.effects,
         }
 
     def explorer(self) -> Markup:
@@ -174,3 +234,17 @@ class RatingsReport(Report):
         if self.sample.times is not None:
             controls["pace"], start["pace"] = Slider(_PACES, label="Time taken"), 1.0
         return explorer(draw, start=start, **controls)
+
+
+def _references(texts: Iterable[str], predictors: pd.DataFrame | None) -> dict[Any, str]:
+    """Each ``COL=VALUE`` as a predictor and its category. Either may hold an equals sign."""
+    chosen = {}
+    for text in texts:
+        columns = () if predictors is None else predictors.columns
+        if not (named := [name for name in columns if text.startswith(f"{name}=")]):
+            raise InputError(
+                f"{option('reference', text)} names no predictor. Write it like site=Geneva, for a "
+                f"column among {option('predictors')}."
+            )
+        chosen[named[0]] = text.removeprefix(f"{named[0]}=")
+    return chosen

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import stats
+from scipy.special import expit
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
@@ -64,6 +66,10 @@ class ItemTable(Result):
 
     ``mean`` is the mean answer, which for a 0/1 item is the share of yes. ``odds_ratio`` is for one
     step of the answer. ``sensitivity`` and ``specificity`` hold at ``cutoff`` or more.
+
+    ``odds_low`` to ``odds_high`` is the odds ratio's 95% Wald interval. ``p_value`` tests for no
+    association: by Fisher's exact test for an item with two answers, and by the Cochran–Armitage
+    test of trend for one with more. It makes no allowance for the number of items.
     """
 
     table: pd.DataFrame
@@ -111,23 +117,42 @@ def _describe(answers: Array, is_case: Array, cutoff: float | None) -> dict[str,
             cutoff = max(cutoff, np.median(answers))
     curve = roc(is_case, answers)
     at_cutoff = curve.cutoffs(cutoff).iloc[0]
+    odds_ratio, low, high = _odds_ratio(answers, is_case)
     return {
         "mean": answers.mean(),
-        "odds_ratio": _odds_ratio(answers, is_case),
+        "odds_ratio": odds_ratio,
         "cutoff": cutoff,
         "sensitivity": at_cutoff["sensitivity"],
         "specificity": at_cutoff["specificity"],
         "auc": curve.auc,
+        "odds_low": low,
+        "odds_high": high,
+        "p_value": _p_value(answers, is_case),
     }
 
 
-def _odds_ratio(answers: Array, is_case: Array) -> float:
+def _odds_ratio(answers: Array, is_case: Array) -> tuple[float, float, float]:
+    """The odds ratio for one step, and the ends of its interval."""
     cases, controls = answers[is_case], answers[~is_case]
     if np.ptp(answers) == 0:
-        return np.nan
+        return np.nan, np.nan, np.nan
     if cases.min() >= controls.max():
-        return np.inf
+        return np.inf, np.nan, np.nan
     if cases.max() <= controls.min():
-        return 0.0
+        return 0.0, np.nan, np.nan
+    intercept, slope = risk_line(answers, is_case)
+    risks = expit(intercept + slope * answers)
+    weights = risks * (1 - risks)
+    information = weights @ (answers - np.average(answers, weights=weights)) ** 2
+    margin = stats.norm.isf(0.025) / np.sqrt(information)
     with np.errstate(over="ignore"):
-        return float(np.exp(risk_line(answers, is_case)[1]))
+        return tuple(np.exp([slope, slope - margin, slope + margin]).tolist())
+
+
+def _p_value(answers: Array, is_case: Array) -> float:
+    distinct = len(np.unique(answers))
+    if distinct == 1:
+        return np.nan
+    if distinct == 2:
+        return float(stats.fisher_exact(stats.contingency.crosstab(answers, is_case).count).pvalue)
+    return float(stats.chi2.sf(len(answers) * np.corrcoef(answers, is_case)[0, 1] ** 2, 1))

@@ -6,4 +6,5 @@ CHAPTERS = {
     "rough": range(10, 14),
     "fuzzy": range(14, 18),
     "own_data": range(18, 19),
+    "further": range(23, 24),
 }

@@ -94,9 +94,9 @@ def variance_between_people() -> float:
 
 
 @answer("17.1", hint="The crisp model is the fit's .crisp.", tolerance=0.006)
-def attenuation_of_anger() -> float:
+def share_of_the_crisp_slope() -> float:
     people = verbal_aggression().background
-    table = pd.concat([_numbers().mean(axis=1).to_frame(), people], axis=1)
+    table = pd.concat([_numbers().mean(axis=1).anchored().to_frame(), people], axis=1)
     fuzzy, crisp = (smf.ols(f"{y} ~ anger + gender", table).fit() for y in ("centroid", "observed"))
     return fuzzy.params["anger"] / crisp.params["anger"]
 
@@ -105,8 +105,8 @@ def attenuation_of_anger() -> float:
 def sigma_by_zadehs_likelihood() -> float:
     """By the EM algorithm on a grid: refit to each person's mean and variance under ξφ."""
     X = smf.ols("anger ~ anger + gender", verbal_aggression().background).exog
-    values = np.linspace(1, 3, 401)[:, None]
-    grades = _numbers().mean(axis=1).membership(values)
+    values = np.linspace(0, 4, 801)[:, None]
+    grades = _numbers().mean(axis=1).anchored().membership(values)
     weights = grades
     for _ in range(60):
         weights = weights / weights.sum(axis=0)

@@ -1,0 +1,346 @@
+"""What a scale's items share: the common factor model, McDonald's omega and factor scores."""
+
+import warnings
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import stats
+from statsmodels.multivariate.factor import Factor
+from statsmodels.multivariate.factor_rotation import rotate_factors
+
+from plainscore.arrays import Floats
+from plainscore.errors import InputError, require_count
+from plainscore.questionnaire.scales import named_items
+from plainscore.questionnaire.tables import has_names, numeric_answers
+from plainscore.results import Result, Summary
+from plainscore.wording import counted, interval_words, listed
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_NOISE_SAMPLES = 200
+_STARTS = 5
+_NO_UNIQUENESS = 0.005
+_WEAK = 0.3
+_POOR_FIT = 0.08
+_FEW_PEOPLE = 100
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FactorModel(Result):
+    """A fitted factor model, in units of each item's standard deviation.
+
+    ``loadings`` is item × factor, ``uniqueness`` the share of each item's variance that the factors
+    leave, and ``correlation`` that of the factors. ``omega`` is the share of the plain total's
+    variance that is due to all the factors together, with its 95% ``interval``. ``eigenvalues``
+    holds those ``observed``, and the 95th percentile of those from pure ``noise``. ``residuals``
+    are the observed correlations less the model's. ``chi_square`` tests whether they are all zero
+    in truth, on ``df`` degrees of freedom.
+    """
+
+    loadings: pd.DataFrame
+    uniqueness: pd.Series
+    correlation: pd.DataFrame
+    omega: float
+    interval: tuple[float, float]
+    eigenvalues: pd.DataFrame
+    residuals: pd.DataFrame
+    chi_square: float
+    df: int
+    people: int
+    mean: pd.Series
+    signed_sd: pd.Series
+    notes: tuple[str, ...] = ()
+
+    @property
+    def suggested_factors(self) -> int:
+        """Horn's parallel analysis: how many leading eigenvalues exceed those of noise."""
+        return int((self.eigenvalues["observed"] > self.eigenvalues["noise"]).cumprod().sum())
+
+    @property
+    def rmsea(self) -> float:
+        """Misfit for each degree of freedom, √((χ² − df)/(df·n)). NaN when df is 0."""
+        excess = max(self.chi_square - self.df, 0)
+        return float(np.sqrt(excess / (self.df * self.people))) if self.df else np.nan
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """Thurstone's regression weights Σ⁻¹ΛΦ, for standardised answers after any reversal."""
+        every_item = np.ones(len(self.loadings), bool)
+        return pd.DataFrame(self._weights(every_item), *self.loadings.axes)
+
+    def scores(self, items: ArrayLike) -> pd.DataFrame:
+        """Each person's predicted factors, from answers coded as they were for the fit.
+
+        A person with gaps is scored on the items that they answered, and with none gets NaN.
+        """
+        names = self.loadings.index
+        if has_names(items):
+            answers = (
+                pd.DataFrame(items) if isinstance(items, pd.DataFrame) else numeric_answers(items)
+            )
+            if len(absent := names.difference(answers.columns, sort=False)):
+                raise InputError(f"The table lacks {listed(absent)}. Give the model's items.")
+            answers = numeric_answers(answers[names])
+        elif (answers := numeric_answers(items)).shape[1] != len(names):
+            raise InputError(f"The model has {len(names)} items. Give a column for each.")
+        z = (answers.to_numpy() - self.mean.to_numpy()) / self.signed_sd.to_numpy()
+        scores = np.full((len(z), self.loadings.shape[1]), np.nan)
+        patterns, pattern_of = np.unique(~np.isnan(z), axis=0, return_inverse=True)
+        for number, answered in enumerate(patterns):
+            if answered.any():
+                rows = pattern_of.ravel() == number
+                scores[rows] = z[np.ix_(rows, answered)] @ self._weights(answered)
+        return pd.DataFrame(scores, answers.index, self.loadings.columns)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Each item's loadings and uniqueness."""
+        return self.loadings.assign(uniqueness=self.uniqueness)
+
+    def summary(self) -> Summary:
+        """Omega and the fit, then the loadings."""
+        fit = f"RMSEA {self.rmsea:.3f}" if self.df else "Three items cannot test the fit"
+        headline = (
+            f"{counted(self.loadings.shape[1], 'factor')} for {len(self.loadings)} items, from "
+            f"{self.people:,} people. Omega of the total {self.omega:.3f} "
+            f"({interval_words(*self.interval)}). {fit}."
+        )
+        several = len(self.correlation) > 1
+        sequel = Summary("The factors' correlations:", self.correlation) if several else None
+        return Summary(headline, self.to_frame(), self.notes, sequel)
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The loadings as bars, with a column for each factor."""
+        from plainscore.plots.factors import plot_loadings
+
+        return plot_loadings(self, ax)
+
+    def plot_scree(self, ax: "Axes | None" = None) -> "Axes":
+        """The eigenvalues beside those of noise."""
+        from plainscore.plots.factors import plot_scree
+
+        return plot_scree(self, ax)
+
+    def _weights(self, answered: Any) -> Floats:
+        loadings = self.loadings.to_numpy()[answered]
+        with_factors = loadings @ self.correlation.to_numpy()
+        implied = with_factors @ loadings.T + np.diag(self.uniqueness.to_numpy()[answered])
+        return np.linalg.solve(implied, with_factors)
+
+
+def factor_model(
+    items: ArrayLike, factors: int = 1, *, reverse: Iterable[Hashable] = (), random_state: int = 0
+) -> FactorModel:
+    """Fit standardised answers = Λ·factors + noise, by maximum likelihood.
+
+    The items' correlations are then ΛΦΛ′ + Ψ, for the loadings Λ, the factors' correlations Φ and
+    the uniquenesses Ψ. Several factors are rotated by oblimin, which lets them correlate. With one
+    factor, and λ and ψ in the answers' own units, ω = (Σλ)² / ((Σλ)² + Σψ). Its interval does not
+    assume normal answers. Answers count as numbers, and rows with a gap are left out.
+
+    Parameters
+    ----------
+    items
+        One row a person and one column an item.
+    factors
+        How many to fit. The result's ``suggested_factors`` does not depend on it.
+    reverse
+        The items that point the other way. Omega is that of the total after reversing them.
+    random_state
+        The seed of the parallel analysis, and of the starting points of the search.
+
+    References
+    ----------
+    McDonald (1999) for omega, and Horn (1965) for parallel analysis.
+
+    Examples
+    --------
+    >>> import plainscore as ps
+    >>> model = ps.factor_model(ps.datasets.bfi("neuroticism").items)
+    >>> round(model.omega, 2), model.suggested_factors
+    (0.81, 1)
+    """
+    require_count("factors", factors)
+    given = numeric_answers(items)
+    answers = given.dropna()
+    people, count = answers.shape
+    df = ((count - factors) ** 2 - count - factors) // 2
+    _require_fittable(answers, factors, df)
+    signed_sd = answers.std()
+    signed_sd.loc[named_items(answers, reverse)] *= -1
+    z = ((answers - answers.mean()) / signed_sd).to_numpy()
+    observed = z.T @ z / (people - 1)
+
+    rng = np.random.default_rng(random_state)
+    eigenvalues = _parallel_analysis(observed, people, rng)
+    unrotated, uniqueness, misfit = _maximum_likelihood(observed, factors, rng)
+    omega, interval = _omega(z, signed_sd.abs().to_numpy(), unrotated, uniqueness)
+    loadings, correlation = _rotated(unrotated, rng)
+    residuals = observed - unrotated @ unrotated.T - np.diag(uniqueness)
+    names, columns = answers.columns, [f"factor {k + 1}" for k in range(factors)]
+    model = FactorModel(
+        pd.DataFrame(loadings, names, columns),
+        pd.Series(uniqueness, names, name="uniqueness"),
+        pd.DataFrame(correlation, columns, columns),
+        omega,
+        interval,
+        eigenvalues,
+        pd.DataFrame(residuals, names, names),
+        # Bartlett's multiplier, in place of n, brings the statistic nearer to χ² in small samples.
+        max(misfit, 0) * (people - 1 - (2 * count + 5) / 6 - 2 * factors / 3),
+        df,
+        people,
+        answers.mean(),
+        signed_sd,
+    )
+    return replace(model, notes=tuple(_doubts(model, len(given) - people)))
+
+
+def _require_fittable(answers: pd.DataFrame, factors: int, df: int) -> None:
+    people, count = answers.shape
+    if df < 0 or factors >= count:
+        raise InputError(
+            f"{counted(count, 'item')} have too few correlations for {counted(factors, 'factor')}. "
+            "One factor needs three items, two need five, and three need six."
+        )
+    if people <= count + 1:
+        raise InputError(
+            f"{counted(people, 'complete row')} cannot support {count} items. Add people, or leave "
+            f"out items with many gaps."
+        )
+    if len(constant := answers.columns[answers.nunique() == 1]):
+        raise InputError(f"Everyone gave the same answer to {listed(constant)}. Leave it out.")
+    sizes, directions = np.linalg.eigh(answers.corr())
+    if sizes[0] < 1e-8:
+        raise InputError(
+            f"Among {listed(answers.columns[np.abs(directions[:, 0]) > 1e-6])}, one follows from "
+            "the rest, as a copy or a total does. Leave it out."
+        )
+
+
+def _parallel_analysis(observed: Floats, people: int, rng: np.random.Generator) -> pd.DataFrame:
+    # The covariances of unrelated normal answers follow Wishart's law, so no rows need be drawn.
+    noise = stats.wishart(people - 1, np.eye(len(observed))).rvs(_NOISE_SAMPLES, rng)
+    sd = np.sqrt(np.einsum("kii->ki", noise))
+    by_chance = np.linalg.eigvalsh(noise / sd[:, :, None] / sd[:, None, :])
+    table = {
+        "observed": np.linalg.eigvalsh(observed)[::-1],
+        "noise": np.quantile(by_chance, 0.95, axis=0)[::-1],
+    }
+    return pd.DataFrame(table, pd.RangeIndex(1, len(observed) + 1, name="rank"))
+
+
+def _maximum_likelihood(
+    observed: Floats, factors: int, rng: np.random.Generator
+) -> tuple[Floats, Floats, float]:
+    """Loadings, uniquenesses and the discrepancy of the best of several starts."""
+    count, fits = len(observed), []
+    for _ in range(_STARTS):
+        uniqueness = rng.uniform(0.3, 1, count) / np.diag(np.linalg.inv(observed))
+        sizes, directions = np.linalg.eigh(observed - np.diag(uniqueness))
+        loadings = directions[:, -factors:] * np.sqrt(sizes[-factors:].clip(0.01))
+        with warnings.catch_warnings():
+            # statsmodels also warns at a good maximum, so convergence is checked below.
+            warnings.simplefilter("ignore")
+            model = Factor(corr=observed, n_factor=factors, method="ml")
+            fit = model.fit(start=(loadings, uniqueness), opt={"gtol": 1e-8})
+        loadings = np.real(fit.loadings)
+        implied = loadings @ loadings.T + np.diag(fit.uniqueness)
+        # At a maximum, the model gives each item its variance of 1.
+        if np.allclose(np.diag(implied), 1, atol=5e-3):
+            ratio = np.linalg.solve(implied, observed)
+            misfit = np.trace(ratio) - np.linalg.slogdet(ratio).logabsdet - count
+            fits.append((loadings, fit.uniqueness, float(misfit)))
+    if not fits:
+        raise InputError(
+            f"The model with {counted(factors, 'factor')} did not converge. Fit fewer factors, or "
+            "leave out an item that nearly copies another."
+        )
+    return min(fits, key=lambda fit: fit[2])
+
+
+def _rotated(loadings: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """Oblimin's loadings and correlations, the largest factor first and each pointing upwards."""
+    factors = loadings.shape[1]
+    correlation = np.eye(factors)
+    if factors > 1:
+
+        def overlap(squares: Floats) -> float:
+            return float((squares.sum(axis=1) ** 2).sum() - (squares**2).sum())
+
+        # Oblimin can stall at a symmetric start, such as one general factor and one contrast.
+        starts = [
+            loadings @ stats.ortho_group.rvs(factors, random_state=rng) for _ in range(_STARTS)
+        ]
+        turned = [rotate_factors(start, "quartimin") for start in starts]
+        loadings, turn = min(turned, key=lambda pair: overlap(pair[0] ** 2))
+        correlation = turn.T @ turn
+    order = np.argsort(-np.diag(correlation @ loadings.T @ loadings))
+    tidy = np.diag(np.where(loadings.sum(axis=0) < 0, -1.0, 1.0))[:, order]
+    return loadings @ tidy, tidy.T @ correlation @ tidy
+
+
+def _omega(
+    z: Floats, sd: Floats, loadings: Floats, uniqueness: Floats
+) -> tuple[float, tuple[float, float]]:
+    """Omega, with an interval from how far each person moves it (a sandwich estimate)."""
+    (people, count), factors = z.shape, loadings.shape[1]
+    sums = sd @ loadings
+    common, unique = sums @ sums, sd**2 @ uniqueness
+    omega = common / (common + unique)
+    slope = np.r_[2 * unique * np.outer(sd, sums).ravel(), -common * sd**2] / (common + unique) ** 2
+
+    # Each parameter, first Λ and then Ψ, changes the implied correlations along ab′ + ba′.
+    unit = np.eye(count)
+    a = np.hstack([np.repeat(unit, factors, axis=1), unit])
+    b = np.hstack([np.tile(loadings, count), unit / 2])
+    precision = np.linalg.inv(loadings @ loadings.T + np.diag(uniqueness))
+    ab = a.T @ precision @ b
+    information = (a.T @ precision @ a) * (b.T @ precision @ b) + ab * ab.T
+    # Rotations leave the information singular, and omega unchanged.
+    direction = np.linalg.pinv(information, 1e-10, hermitian=True) @ slope
+    influence = ((z @ precision @ a) * (z @ precision @ b)) @ direction
+    # Like Feldt's for alpha, the interval is about symmetric in log(1 − ω).
+    margin = stats.t.isf(0.025, people - 1) * influence.std(ddof=1) / np.sqrt(people) / (1 - omega)
+    with np.errstate(over="ignore"):
+        low, high = 1 - (1 - omega) * np.exp([margin, -margin])
+    return float(omega), (max(float(low), 0.0), float(high))
+
+
+def _doubts(model: FactorModel, left_out: int) -> Iterator[str]:
+    loadings, suggested = model.loadings, model.suggested_factors
+    names, factors = loadings.index, loadings.shape[1]
+    if left_out:
+        yield f"Left out for gaps: {counted(left_out, 'row')}."
+    if model.people < _FEW_PEOPLE:
+        yield f"With {model.people} people, the loadings may differ a good deal in another sample."
+    if not suggested:
+        yield "The items correlate no more than noise does. Do not interpret the factors or omega."
+    elif suggested != factors:
+        yield f"Parallel analysis suggests {counted(suggested, 'factor')}, not {factors}."
+    if model.rmsea > _POOR_FIT:
+        sizes = np.abs(np.triu(model.residuals, 1))
+        pair = names[list(np.unravel_index(sizes.argmax(), sizes.shape))]
+        yield (
+            f"The fit is poor (RMSEA above {_POOR_FIT}). It misses the correlation of "
+            f"{listed(pair)} most, by {sizes.max():.2f}."
+        )
+    strongest = loadings.to_numpy()[range(len(names)), loadings.abs().to_numpy().argmax(axis=1)]
+    if len(against := names[strongest <= -_WEAK]):
+        yield (
+            f"Against their factor: {listed(against)}. They count against the total and lower "
+            "omega. If they are worded the other way, name them in reverse=."
+        )
+    if len(weak := names[np.abs(strongest) < _WEAK]):
+        yield f"No loading reaches {_WEAK} for {listed(weak)}."
+    if len(exact := names[model.uniqueness < _NO_UNIQUENESS]):
+        yield (
+            f"The model takes {listed(exact)} to have no noise at all (a Heywood case). That is a "
+            "sign of too many factors or too few people: do not trust omega or the scores."
+        )
+    if factors > 1:
+        yield "Omega counts every factor as signal. It does not show that the total is one thing."
