@@ -34,11 +34,23 @@ parts:
     numbered: 1
     chapters:
       - file: book/own-data/18-three-readings
+  - caption: "Part VII: Going further"
+    numbered: 1
+    chapters:
+      - file: book/further/23-what-a-total-measures
   - caption: Reference
     chapters:
       - file: book/reference/choosing
       - file: book/reference/command-line
       - file: book/reference/second-cohort
+      - file: book/reference/sources
+        sections:
+          - file: book/reference/behind-the-curve
+          - file: book/reference/better-forecasts
+          - file: book/reference/similarity
+          - file: book/reference/association-rules
+          - file: book/reference/opinion-or-style
+          - file: book/reference/papers-tables
       - file: book/reference/model-files
       - file: book/reference/glossary
       - file: book/reference/notation
@@ -50,6 +62,7 @@ parts:
           - file: book/reference/api/rough
           - file: book/reference/api/fuzzy
           - file: book/reference/api/own-data
+          - file: book/reference/api/further
           - file: book/reference/api/notebooks
       - file: book/reference/bibliography
   - caption: For teachers
@@ -62,4 +75,5 @@ parts:
           - file: book/teaching/rough
           - file: book/teaching/fuzzy
           - file: book/teaching/own-data
+          - file: book/teaching/further
       - file: book/teaching/project
