@@ -136,3 +136,8 @@ def test_gaps_are_completed_by_least_squares_on_the_trees_misses(twin, twin_tree
     known = np.where(seen, given, filled).reshape(30, 14)
     assert_allclose(numbers.completed, known)
     assert_allclose(numbers.mean(axis=1).anchored().centroid, known.mean(axis=1))
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.Series])
+def test_the_times_of_one_item_need_no_table(kind):
+    assert ps.time_shapes(kind([2, 3, 5, 9])).iloc[:, 0].tolist() == [1.25, 1, 0.75, 0.5]

@@ -59,7 +59,8 @@ def time_shapes(times: ArrayLike) -> pd.DataFrame:
 
 def positive_times(times: ArrayLike) -> pd.DataFrame:
     """The times as floats, with gaps as NaN. A time of zero or less is refused."""
-    table = numeric_answers(times)
+    is_one_item = not has_names(times) and np.asarray(times, object).ndim == 1
+    table = numeric_answers(pd.DataFrame(times) if is_one_item else times)
     impossible = table <= 0
     for item in table.columns[impossible.any()]:
         rows = table.index[impossible[item]]

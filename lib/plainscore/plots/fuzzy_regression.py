@@ -55,7 +55,7 @@ def plot_effects(table: pd.DataFrame, ax: Axes | None) -> Axes:
     ax = axes_or_new(ax, (6.0, 1.4 + len(terms) * (0.25 + 0.15 * len(traits))))
     for place, (trait, colour, marker) in enumerate(zip(traits, cycle(PALETTE), cycle(MARKERS))):
         slopes = table.loc[trait]
-        rows = np.arange(len(terms)) + 0.7 * ((place + 0.5) / len(traits) - 0.5)
+        rows = np.arange(len(terms)) + 0.55 * ((place + 0.5) / len(traits) - 0.5)
         ax.hlines(rows, slopes["low"], slopes["high"], colour)
         ax.scatter(slopes["estimate"], rows, color=colour, marker=marker, label=literal(trait))
     ax.axvline(0, color=GREY, linewidth=0.8)

@@ -91,7 +91,7 @@ class RatingsReport(Report):
         of_slopes = [
             f"In the tree with predictors: {note}"
             for note in (() if self.explained is None else self.explained.notes_)
-            if note not in notes
+            if note not in notes and not note.startswith("Left out")
         ]
         return tuple(dict.fromkeys([*self.reliability.notes, *notes, *of_slopes, *self._refusal]))
 
