@@ -128,11 +128,14 @@ def test_gaps_are_completed_by_least_squares_on_the_trees_misses(twin, twin_tree
     ratings = twin.items[:30].mask(np.random.default_rng(0).random((30, 14)) < 0.3)
     ratings.iloc[0] = np.nan
     numbers = ps.fuzzify(twin_tree, ratings)
-    expected = (twin_tree.probabilities(ratings) @ twin_tree.categories_).to_numpy()
+    chances, steps = twin_tree.probabilities(ratings).to_numpy(), twin_tree.categories_
+    expected = chances @ steps
+    sd = np.sqrt((chances @ steps**2 - expected**2).clip(9e-3))
     terms = np.hstack([np.repeat(np.eye(30), 14, axis=0), np.tile(np.eye(14), (30, 1))])
     given = ratings.to_numpy().ravel()
     seen = ~np.isnan(given)
-    filled = expected + terms @ np.linalg.lstsq(terms[seen], (given - expected)[seen])[0]
+    found = np.linalg.lstsq((sd[:, None] * terms)[seen], ((given - expected) / sd)[seen])[0]
+    filled = expected + sd**2 * (terms @ found)
     known = np.where(seen, given, filled).reshape(30, 14)
     assert_allclose(numbers.completed, known)
     assert_allclose(numbers.mean(axis=1).anchored().centroid, known.mean(axis=1))

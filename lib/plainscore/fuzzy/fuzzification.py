@@ -11,6 +11,9 @@ from plainscore.fuzzy.times import time_shapes, times_of
 from plainscore.questionnaire.tables import as_table, has_names
 from plainscore.wording import counted
 
+# On the scale from 0 to 1. An item that everyone answered alike has no variance to divide by.
+_LEAST_VARIANCE = 1e-3
+
 
 def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) -> FuzzyNumbers:
     """A fuzzy number for each rating, on the scale of the ratings.
@@ -51,24 +54,30 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
         if untimed := int((shapes.isna() & observed.notna()).sum().sum()):
             notes += (f"ω is 1 for {counted(untimed, 'rating')} without a time.",)
     answered = np.where(observed.isna(), np.nan, center)
-    return FuzzyNumbers(left, answered, right, omega, observed, notes, completed(observed, center))
+    return FuzzyNumbers(
+        left, answered, right, omega, observed, notes, completed(observed, center, variance)
+    )
 
 
-def completed(ratings: pd.DataFrame, expected: Floats) -> Floats:
-    """The ratings, with each gap filled by the expected one plus the person's and the item's miss.
+def completed(ratings: pd.DataFrame, expected: Floats, variance: Floats) -> Floats:
+    """The ratings, with each gap filled by the expected one, corrected for the tree's misses.
 
-    The tree draws people towards the average, so its misses have a pattern. They are fitted by
-    least squares as a term for each person plus a term for each item. Items are thereby compared
-    within people, and it matters little who skipped them.
+    The tree draws people towards the average, so its misses have a pattern. A small change in log
+    odds moves an expected rating in step with its variance v, and so hardly at all near a floor. A
+    miss is therefore fitted as v × (a term for the person + a term for the item), by least squares
+    with weights 1/v. Items are thereby compared within people, whoever skipped them.
     """
-    answered = ratings.notna().to_numpy()
-    misses = np.where(answered, ratings - expected, 0)
-    shares = answered / answered.sum(axis=1, keepdims=True).clip(1)
-    # The normal equations of the items' terms, once each person's own mean is taken out.
-    within = np.diag(answered.sum(axis=0)) - shares.T @ answered
-    of_item = np.linalg.lstsq(within, misses.sum(axis=0) - misses.sum(axis=1) @ shares, 1e-10)[0]
-    of_person = (shares * (misses - of_item)).sum(axis=1, keepdims=True)
-    return np.where(answered, ratings, expected + of_person + of_item)
+    answered, v = ratings.notna().to_numpy(), variance.clip(_LEAST_VARIANCE)
+    misses, room = np.where(answered, ratings - expected, 0), np.where(answered, v, 0)
+    own_room = room.sum(axis=1).clip(_LEAST_VARIANCE)
+    shares = room / own_room[:, None]
+    # The normal equations of the items' terms, once each person's own term is taken out.
+    within = np.diag(room.sum(axis=0)) - shares.T @ room
+    of_item = np.linalg.pinv(within, 1e-10, hermitian=True) @ (
+        misses.sum(axis=0) - misses.sum(axis=1) @ shares
+    )
+    of_person = (misses - room * of_item).sum(axis=1) / own_room
+    return np.where(answered, ratings, expected + v * (of_person[:, None] + of_item))
 
 
 def unit_moments(tree: IRTree, ratings: pd.DataFrame) -> tuple[Floats, Floats]:
