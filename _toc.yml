@@ -34,15 +34,31 @@ parts:
     numbered: 1
     chapters:
       - file: book/own-data/18-three-readings
+  - caption: "Part VI: From a score to the clinic"
+    numbered: 1
+    chapters:
+      - file: book/clinic/19-short-scores
+      - file: book/clinic/20-real-patients
+      - file: book/clinic/21-risks-and-decisions
+      - file: book/clinic/22-another-clinic
   - caption: "Part VII: Going further"
     numbered: 1
     chapters:
+      - file: book/further/23-what-a-total-measures
       - file: book/further/24-rules-in-order
   - caption: Reference
     chapters:
       - file: book/reference/choosing
       - file: book/reference/command-line
       - file: book/reference/second-cohort
+      - file: book/reference/sources
+        sections:
+          - file: book/reference/behind-the-curve
+          - file: book/reference/better-forecasts
+          - file: book/reference/similarity
+          - file: book/reference/association-rules
+          - file: book/reference/opinion-or-style
+          - file: book/reference/papers-tables
       - file: book/reference/model-files
       - file: book/reference/glossary
       - file: book/reference/notation
@@ -54,6 +70,8 @@ parts:
           - file: book/reference/api/rough
           - file: book/reference/api/fuzzy
           - file: book/reference/api/own-data
+          - file: book/reference/api/clinic
+          - file: book/reference/api/further
           - file: book/reference/api/notebooks
       - file: book/reference/bibliography
   - caption: For teachers
@@ -66,4 +84,6 @@ parts:
           - file: book/teaching/rough
           - file: book/teaching/fuzzy
           - file: book/teaching/own-data
+          - file: book/teaching/clinic
+          - file: book/teaching/further
       - file: book/teaching/project

@@ -1,12 +1,15 @@
 from . import datasets as datasets
 from .errors import InputError as InputError
 from .evaluation.assessment import assess as assess
+from .evaluation.bivariate import bivariate_meta_analysis as bivariate_meta_analysis
 from .evaluation.comparison import compare_auc as compare_auc
 from .evaluation.confusion import confusion as confusion
 from .evaluation.curve import roc as roc
+from .evaluation.distributions import distribution_roc as distribution_roc
 from .evaluation.forecast import probit_forecast as probit_forecast
 from .evaluation.meta_analysis import summary_roc as summary_roc
 from .evaluation.paired import compare_models as compare_models
+from .evaluation.probit import probit_with_gaps as probit_with_gaps
 from .evaluation.sample_size import sample_size as sample_size
 from .evaluation.validation import validate as validate
 from .fuzzy.composite import alpha_composite as alpha_composite
@@ -23,6 +26,7 @@ from .plots.style import use_style as use_style
 from .publish.exercises import check as check
 from .publish.explorer import explore as explore
 from .questionnaire.codebook import Codebook as Codebook
+from .questionnaire.factors import factor_model as factor_model
 from .questionnaire.proposal import propose_codebook as propose_codebook
 from .questionnaire.reading import read_table as read_table
 from .questionnaire.reliability import cronbach_alpha as cronbach_alpha
@@ -30,10 +34,12 @@ from .questionnaire.sample import code_answers as code_answers
 from .questionnaire.scales import scale_score as scale_score
 from .questionnaire.sdq import score_sdq as score_sdq
 from .reports.forms import write_calculator as write_calculator
+from .rough.association import association_rules as association_rules
 from .rough.classifier import RoughClassifier as RoughClassifier
 from .rough.cuts import BooleanDiscretizer as BooleanDiscretizer
 from .rough.decomposition import decompose as decompose
 from .rough.dominance import DominanceTable as DominanceTable
+from .rough.similarity import SimilarityTable as SimilarityTable
 from .rough.table import DecisionTable as DecisionTable
 from .scores.best_sum import BestSumScore as BestSumScore
 from .scores.item_table import item_table as item_table

@@ -33,9 +33,9 @@ def code_of(path):
     return [piece for piece in Chapter(path).pieces if piece.is_code]
 
 
-def test_the_book_has_eighteen_chapters_and_numbers_them_as_their_files_do(build):
+def test_the_book_has_24_chapters_and_numbers_them_as_their_files_do(build):
     paths = chapter_paths(BOOK)
-    assert [int(path.name[:2]) for path in paths] == list(range(1, 19))
+    assert [int(path.name[:2]) for path in paths] == list(range(1, 25))
     for number, path in enumerate(paths, start=1):
         page = build / "html/book" / path.relative_to(BOOK).with_suffix(".html")
         html = page.read_text(encoding="utf-8")

@@ -11,6 +11,9 @@ from plainscore.fuzzy.times import time_shapes, times_of
 from plainscore.questionnaire.tables import as_table, has_names
 from plainscore.wording import counted
 
+# On the scale from 0 to 1. An item that everyone answered alike has no variance to divide by.
+_LEAST_VARIANCE = 1e-3
+
 
 def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) -> FuzzyNumbers:
     """A fuzzy number for each rating, on the scale of the ratings.
@@ -18,6 +21,7 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
     The centre is the mean of the tree's probabilities for that person and item, and the bounds
     follow from their variance. So a number describes the rating that the tree expects, and the
     rating given, kept in ``.observed``, may lie outside it. A missing rating has a missing number.
+    Its estimate, which only the regression uses, is in ``.completed``.
 
     ``times`` has a column for each item, under the same names or in the same order. An answer
     slower than its item's median among these people gets ω < 1, and a quicker one ω > 1. Without a
@@ -49,9 +53,31 @@ def fuzzify(tree: IRTree, ratings: ArrayLike, times: ArrayLike | None = None) ->
         omega = shapes.fillna(1.0)
         if untimed := int((shapes.isna() & observed.notna()).sum().sum()):
             notes += (f"ω is 1 for {counted(untimed, 'rating')} without a time.",)
+    answered = np.where(observed.isna(), np.nan, center)
     return FuzzyNumbers(
-        left, np.where(observed.isna(), np.nan, center), right, omega, observed, notes
+        left, answered, right, omega, observed, notes, completed(observed, center, variance)
     )
+
+
+def completed(ratings: pd.DataFrame, expected: Floats, variance: Floats) -> Floats:
+    """The ratings, with each gap filled by the expected one, corrected for the tree's misses.
+
+    The tree draws people towards the average, so its misses have a pattern. A small change in log
+    odds moves an expected rating in step with its variance v, and so hardly at all near a floor. A
+    miss is therefore fitted as v × (a term for the person + a term for the item), by least squares
+    with weights 1/v. Items are thereby compared within people, whoever skipped them.
+    """
+    answered, v = ratings.notna().to_numpy(), variance.clip(_LEAST_VARIANCE)
+    misses, room = np.where(answered, ratings - expected, 0), np.where(answered, v, 0)
+    own_room = room.sum(axis=1).clip(_LEAST_VARIANCE)
+    shares = room / own_room[:, None]
+    # The normal equations of the items' terms, once each person's own term is taken out.
+    within = np.diag(room.sum(axis=0)) - shares.T @ room
+    of_item = np.linalg.pinv(within, 1e-10, hermitian=True) @ (
+        misses.sum(axis=0) - misses.sum(axis=1) @ shares
+    )
+    of_person = (misses - room * of_item).sum(axis=1) / own_room
+    return np.where(answered, ratings, expected + v * (of_person[:, None] + of_item))
 
 
 def unit_moments(tree: IRTree, ratings: pd.DataFrame) -> tuple[Floats, Floats]:

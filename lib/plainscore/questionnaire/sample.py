@@ -138,8 +138,8 @@ def code_answers(
     table
         One row a person, as from :func:`read_table`.
     use
-        A ``"score"`` needs ordered answers, complete rows and two classes. ``"rules"`` also take
-        words, gaps in the items and more classes. ``"ratings"`` need complete rows on one scale.
+        A ``"score"`` needs two classes, and the order of any scale in words. ``"rules"`` take any
+        words, gaps in the items and more classes. ``"ratings"`` share one scale, and may have gaps.
     items
         By default every other column, if each is plainly an item.
     outcome, positive, negative

@@ -6,4 +6,6 @@ CHAPTERS = {
     "rough": [*range(10, 14), 24],
     "fuzzy": range(14, 18),
     "own_data": range(18, 19),
+    "clinic": range(19, 23),
+    "further": range(23, 24),
 }
