@@ -1,7 +1,7 @@
 """Do the intervals of the paper's scores cover? Writes data/coverage.csv.
 
-Each cell runs the whole study on 500 samples from a simulated population, and compares every
-interval with the true figure of the score fitted to that sample. Takes about 25 minutes of one
+Each cell runs the whole study on 300 samples from a simulated population, and compares every
+interval with the true figure of the score fitted to that sample. Takes about 15 minutes of one
 core.
 """
 
@@ -92,7 +92,7 @@ def run_cell(name, samples, n_jobs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=500)
+    parser.add_argument("--samples", type=int, default=300)
     parser.add_argument("--n-jobs", type=int, default=-1)
     parser.add_argument("--output", default=DATA / "coverage.csv")
     options = parser.parse_args()

@@ -17,10 +17,10 @@ from plainscore.bundled import DATA
 from plainscore.evaluation.intervals import (
     TESTED_RESAMPLES,
     auc_interval,
-    difference_interval,
     fold_interval,
 )
 from plainscore.evaluation.splits import REPEATS
+from plainscore.evaluation.trials import EVERYONE
 from plainscore.parallel import run_tasks
 
 NEW_PEOPLE = 10_000
@@ -56,6 +56,13 @@ def drawn(population, people, size, seed):
     return X.iloc[rows], y.iloc[rows], np.arange(people) // size
 
 
+def own_cost_interval(differences):
+    """Our formula for the AUC, with constants chosen for a difference."""
+    judging = differences.held_out.var(axis=1, ddof=1).mean() / differences.folds
+    fitting = np.nanvar(differences.in_resamples[:, EVERYONE], ddof=1)
+    return differences.expected + 1.96 * np.sqrt(1.5 * judging + 0.5 * fitting) * np.array([-1, 1])
+
+
 def ledell(check):
     """The influence-curve interval of LeDell, Petersen and van der Laan, as a mean over repeats."""
     risks, splits, variances = check.assess().risks, check.splits, []
@@ -72,6 +79,18 @@ def ledell(check):
     return check.expected + 1.96 * np.sqrt(np.mean(variances)) * np.array([-1, 1])
 
 
+def true_auc(risks, new, clinics):
+    """The AUC among new people, who come from as many clinics at a time as a fold holds."""
+    _, y, groups = new
+    if groups is None:
+        return ps.roc(y, risks).auc
+    y, sets = np.asarray(y, bool), groups // clinics
+    ranks = pd.Series(risks).groupby(sets).rank().to_numpy()
+    cases, people = np.bincount(sets, y), np.bincount(sets)
+    wins, pairs = np.bincount(sets, ranks * y) - cases * (cases + 1) / 2, cases * (people - cases)
+    return (wins[pairs > 0] / pairs[pairs > 0]).mean()
+
+
 def one_sample(model, population, people, size, new, seed):
     X, y, groups = drawn(population, people, size, seed)
 
@@ -79,9 +98,14 @@ def one_sample(model, population, people, size, new, seed):
         check = ps.validate(
             recipe, X, y, resamples=TESTED_RESAMPLES, groups=groups, random_state=seed[-1]
         )
-        return check, ps.roc(new[1], recipe.fit(X, y).predict_proba(new[0])[:, 1]).auc
+        risks = recipe.fit(X, y).predict_proba(new[0])[:, 1]
+        return (
+            check,
+            true_auc(risks, new, people // size // check.splits.folds),
+            ps.roc(new[1], risks).auc,
+        )
 
-    check, true = judged(clone(MODELS[model]))
+    check, true, pooled = judged(clone(MODELS[model]))
     rows = [
         ("auc", "ours", true, *auc_interval(check.trials)),
         (
@@ -93,10 +117,12 @@ def one_sample(model, population, people, size, new, seed):
     ]
     if size == 1:
         rows.append(("auc", "LeDell", true, *ledell(check)))
+    else:
+        rows.append(("pooled auc", "ours", pooled, *auc_interval(check.trials)))
     if model == "score" and population.best_auc > 0.51:
-        simple, simple_true = judged(ps.PointScore("ridge", "sum", "1%"))
+        simple, simple_true, _ = judged(ps.PointScore("ridge", "sum", "1%"))
         cost = true - simple_true
-        rows.append(("cost", "ours", cost, *difference_interval(check.trials - simple.trials)))
+        rows.append(("cost", "ours", cost, *own_cost_interval(check.trials - simple.trials)))
         rows.append(("cost", "Nadeau and Bengio", cost, *ps.compare_models(check, simple).interval))
     return pd.DataFrame(rows, columns=["target", "interval", "true", "low", "high"])
 

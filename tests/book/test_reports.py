@@ -19,9 +19,10 @@ ITEMS = ["<script>alert(1)</script>", "a + b", "$x^$", "眠 {{7*7}}"]
 OUTCOME, PREDICTOR = "</title><b>ill", "exit() ~ `age`"
 LABELS = ["<i>never", "a & b", '"often"']
 QUESTION = "<img src=x onerror=alert(2)> Do you sleep?"
+PAPER = {"usefulness", "explorer", "authors", "methods"}
 SECTIONS = {
-    "score": {"sample", "items", "cost", "form", "cutoffs", "explorer", "methods"},
-    "rules": {"sample", "items", "form", "held-out", "explorer", "methods"},
+    "score": {"sample", "items", "cost", "form", "cutoffs", "length", *PAPER},
+    "rules": {"sample", "items", "form", "held-out", *PAPER},
     "ratings": {"sample", "items", "regression", "effects", "tree", "explorer", "methods"},
 }
 
@@ -52,7 +53,7 @@ def report(request, table):
     sample = ps.code_answers(table, request.param, outcome=OUTCOME, positive="<u>case", **coding)
     if request.param == "rules":
         return RulesReport(sample, run, 2, None)
-    return ScoreReport(sample, run, 5, 0.01, None)
+    return ScoreReport(sample, run, resamples=5)
 
 
 @pytest.fixture(scope="module")
@@ -112,19 +113,8 @@ def test_in_a_browser_text_stays_text_and_the_explorer_works(
 def one_item_report(x, **coding):
     table = pd.DataFrame({"x": x, "y": np.arange(len(x)) % 2})
     sample = ps.code_answers(table, outcome="y", items="x", **coding)
-    return ScoreReport(sample, Run("file", []), 5, 0, None)
+    return ScoreReport(sample, Run("file", []), resamples=5)
 
 
 def test_a_score_that_keeps_no_item_has_no_form():
-    assert "there is no form" in one_item_report(np.ones(40)).to_html()
-
-
-def test_a_refined_score_multiplies_a_reversed_measurement(monkeypatch):
-    monkeypatch.setattr(ScoreReport, "explorer", lambda _: "")  # Its frames are slow to draw.
-    x = np.random.default_rng(2).normal(20 - np.arange(200) % 2, 1)
-    report = one_item_report(x, reverse="x")
-    (line,), (item,) = report.card.lines, report.card.codebook
-    assert (report.best.digits, line.points) == ("refined", {})
-    totals = report.best.score.total(report.sample.items)
-    np.testing.assert_allclose((item.mirror - x) * line.step, totals, atol=1e-9)
-    assert f"({item.mirror:.10f}".rstrip("0") + " − <input" in report.to_html()
+    assert "<form" not in one_item_report(np.ones(40)).to_html()

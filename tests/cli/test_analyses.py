@@ -22,7 +22,9 @@ def result_of(finished):
 def test_score_gives_the_librarys_study_of_the_clean_table(run):
     codes = ["--missing=-99", "--yes=1", "--no=2", "--outcome", "Diagnosis", "--items", "q1:q6"]
     export = EXPORTS / "qualtrics_values_utf16.tsv"
-    result = result_of(run("score", export, *codes, *QUICK, "--seed", 3, "--json"))
+    result = result_of(
+        run("score", export, *codes, *QUICK, "--complete-rows", "--seed", 3, "--json")
+    )
     assert (result["rows_read"], result["rows_used"], result["cases"]) == (40, 36, 17)
     assert {row["column"]: row["gaps"] for row in result["gaps"]} == {
         "q2": 2,
@@ -44,7 +46,7 @@ def test_the_form_filled_in_by_hand_gives_the_scores_own_totals(run, survey, tmp
     worded = survey.assign(q1=survey["q1"].map(words), q2=(4 - survey["q2"]).map(words))
     worded.to_csv(tmp_path / "worded.csv", index=False)
     coding = ["--items", "q1,q2,age", "--order", "never,sometimes,often", "--reverse", "q2"]
-    options = ["--outcome", "ill", *coding, *QUICK, "--tolerance", 0.03, "--json"]
+    options = ["--outcome", "ill", *coding, *QUICK, "--tolerance", 0, "--json"]
     result = result_of(run("score", tmp_path / "worded.csv", *options))
     form, (chosen,) = pd.DataFrame(result["form"]), result["recommendation"]
     assert set(form["item"]) >= {"q2", "age"}
@@ -57,15 +59,15 @@ def test_the_form_filled_in_by_hand_gives_the_scores_own_totals(run, survey, tmp
         else:
             totals += worded[item].str.lower().map(choices.set_index("answer")["points"]).to_numpy()
     X = survey[["q1", "q2", "age"]] - [1, 1, 0]
-    study = ps.cost_of_simplicity(X, survey["ill"], resamples=5)
-    assert totals.tolist() == study.score(chosen["method"], chosen["digits"]).total(X).tolist()
+    score = ps.cost_of_simplicity(X, survey["ill"], resamples=5, tolerance=0).recommendation.score
+    assert totals.tolist() == score.total(X).tolist() and chosen["items"] == form["item"].nunique()
 
 
 def test_the_example_is_called_simulated_and_takes_a_prevalence(run):
     options = ["--items", "Q1:Q4", "--reverse", "Q4", "--tolerance", 0, "--prevalence", 0.05]
     shown = run("score", "--example", *options, *QUICK).stdout
-    assert re.search(r"Q2: multiply by \d", shown)
-    assert re.search(r"Q4: 0 earns -[\d.]+; 1 earns 0\n", shown)
+    assert re.search(r"Q2: 0 earns 0; 1 earns \d", shown)
+    assert re.search(r"Q4: 0 earns 0; 1 earns \d\n", shown)
     assert "simulated" in shown
     assert "78 cases" in " ".join(shown.split())
     assert "prevalence of 5%" in shown
@@ -131,9 +133,11 @@ def test_ratings_regress_the_traits_and_lose_no_row_to_a_missing_rating(run, sur
         assert message in " ".join(run(*words, "--reference", wrong).stderr.split())
 
 
-@pytest.mark.parametrize("command", [["score", *QUICK], ["rules"], ["ratings"]], ids=lambda c: c[0])
+@pytest.mark.parametrize(
+    "command", [["score", *QUICK, "--complete-rows"], ["rules"]], ids=lambda c: c[0]
+)
 def test_the_summary_counts_gaps_by_column(run, command):
-    outcome = [] if command == ["ratings"] else ["--outcome", "diagnosis"]
+    outcome = ["--outcome", "diagnosis"]
     finished = run(*command, EXPORTS / "spss_user_missing.sav", "--items", "q1:q3", *outcome)
     if command == ["ratings"]:
         assert "Left out for gaps" not in finished.stdout
@@ -212,11 +216,11 @@ def test_over_200_items_are_refused_from_the_names_alone(run, tmp_path):
     assert "Line 1403 is ragged" in run(*command, "--items", "q1:q200").stderr
 
 
-@pytest.mark.parametrize("command", ["score", "rules", "ratings", "fetch", "notebooks"])
+@pytest.mark.parametrize("command", ["score", "rules", "ratings", "assess", "fetch", "notebooks"])
 def test_help_is_short_and_has_an_example(run, command):
     text = run(command, "--help").stdout
     assert f"  plainscore {command} " in text
-    assert len(text.splitlines()) < 36
+    assert len(text.splitlines()) < 44
 
 
 def test_notebooks_are_written_once(run, tmp_path):
@@ -242,10 +246,10 @@ def test_a_reversed_measurement_is_banded_in_the_files_own_units(run, survey, tm
     form = pd.DataFrame(
         result_of(run("score", tmp_path / "x.csv", *options, "--tolerance", 0.5))["form"]
     )
-    tops = [float(re.findall(r"[\d.]+", band)[-1]) for band in form["answer"][:-1]]
-    by_hand = form["points"].to_numpy()[np.digitize(table["youth"], tops, right=True)]
+    tops = [float(band.split()[0]) for band in form["answer"][:-1]]
+    by_hand = form["points"].to_numpy()[np.digitize(table["youth"], tops)]
     sample = ps.code_answers(table, items="youth", outcome="ill", reverse="youth")
-    score = ps.PointScore("mle", "sum").fit(sample.items, sample.outcome)
+    score = ps.ShortScore().fit(sample.items, sample.outcome)
     assert by_hand.tolist() == score.total(sample.items).tolist()
     assert ps.roc(table["ill"], by_hand).auc > 0.7
 

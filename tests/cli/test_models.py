@@ -44,8 +44,8 @@ def test_a_stop_offers_a_codebook_which_settles_everything(run, survey, tmp_path
     assert "your corrections" in run("codebook", "x.csv", "--out=codebook.csv").stderr
     done = run("score", "x.csv", "--outcome=ill", "--codebook=codebook.csv", *QUICK, "--json")
     result = json.loads(done.stdout)
-    assert (result["rows_used"], result["items"][1]["question"]) == (148, "How tense?")
-    assert result["items"][1]["mean"] == pytest.approx(survey["q2"][2:].mean() - 1)
+    assert (result["rows_used"], result["items"][1]["question"]) == (150, "How tense?")
+    assert result["items"][1]["mean"] == pytest.approx(survey["q2"].mean() - 1)
 
 
 def test_apply_keeps_the_files_cells_and_writes_no_formula(run, saved, survey, tmp_path):
@@ -130,10 +130,13 @@ READING = (
 )
 TEXT, SHEET = "x.csv --separator=; --encoding=utf-8", "x.xlsx --sheet=data"
 PREDICT = "--outcome=site --positive=south --negative=north --jobs=1 --save=model.json"
+PAPER = "--group=age --by=site --manuscript=paper"
 RUNS = [
     f"score {TEXT} {READING} {PREDICT} --items=first:q4,age,on --resamples=3 --prevalence=0.1",
+    f"score {TEXT} --outcome=ill --items=q2,t1,site --resamples=3 --include=site {PAPER}",
     f"score {SHEET} {READING} --outcome=ill --codebook=book.csv --resamples=3 --tolerance=0",
-    "score --example --items=Q1:Q3 --resamples=3",
+    "score --example --items=Q1:Q3 --resamples=3 --max-items=2 --complete-rows --beside=card.csv",
+    f"rules {TEXT} --outcome=ill --items=q2,q3 {PAPER}",
     f"rules {TEXT} {READING} {PREDICT} --items=first:q4,on --max-rules=3 --min-support=4",
     f"rules {SHEET} {READING} --outcome=ill --codebook=book.csv --cost-ratio=3 --defer-cost=0.3",
     f"rules {SHEET} {READING} --outcome=site --items=first:q4 --class-order=south,north",
@@ -156,7 +159,9 @@ def test_every_option_works_with_every_output(run, survey, tmp_path, monkeypatch
     (tmp_path / "book.csv").write_text("column,kind,answers\nfirst,ordered,1|2|3\nq3,ordered,1|2|3")
     if "--codebook" in words:
         words += " --items=q2" if "ratings" not in words else ""
-    shown, as_json = run(*words.split(), "--html=a.html"), run(*words.split(), "--json")
+    (tmp_path / "card.csv").write_text("item,answer,points\nQ1,each unit,1")
+    shown = run(*words.split(), "--html=a.html")
+    as_json = run(*words.replace("=paper", "=again").split(), "--json")
     assert (shown.exit_code, as_json.exit_code) == (0, 0), shown.stderr
     assert f"{json.loads(as_json.stdout)['rows_used']} used" in shown.stdout
     page = re.sub(

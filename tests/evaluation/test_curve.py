@@ -124,7 +124,7 @@ def test_a_backwards_score_is_not_flipped():
 def test_a_tie_counts_a_half():
     curve = ps.roc([0, 0, 1, 1], [1, 2, 2, 3])
     assert (curve.auc_lower, curve.auc, curve.auc_upper) == (0.75, 0.875, 1)
-    assert curve.interval[1] == 1
+    assert curve.delong_interval[1] == 1
 
 
 def test_a_constant_score_is_useless_and_says_so():
@@ -140,7 +140,7 @@ def test_a_constant_score_is_useless_and_says_so():
 def test_a_perfect_score_gets_full_marks_and_a_warning_on_its_interval():
     curve = curve_of(np.arange(20, 40), np.arange(20))
     assert (curve.auc, curve.pr_auc, curve.h_measure()) == approx((1, 1, 1))
-    assert "interval says nothing" in repr(curve)
+    assert "rests on their sizes" in repr(curve)
 
 
 def test_a_single_case_has_an_area_but_no_interval():

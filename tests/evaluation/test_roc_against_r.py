@@ -37,7 +37,7 @@ def test_areas_and_their_uncertainty(marker):
         assert getattr(curve, name) == close(r[name])
     assert curve.hull().auc == close(r["auc_convex_hull"])
     assert curve.variance == close(r["delong_variance"])
-    assert list(curve.interval) == close(r["delong_ci95"])
+    assert list(curve.delong_interval) == close(r["delong_ci95"])
 
 
 def test_partial_areas(marker):

@@ -75,10 +75,10 @@ def test_a_proposal_carries_on_where_code_answers_stops(raw):
     assert sample.items.isna().sum().sum() == 4 and "id" not in sample.items
 
 
-def test_an_unknown_order_is_proposed_as_a_category_that_no_score_takes():
+def test_an_unknown_order_is_proposed_as_a_category_that_no_rating_scale_takes():
     table = pd.DataFrame({"a": ["blue", "red", "green"] * 10, "ill": [0, 1] * 15})
     with pytest.raises(ps.InputError, match="calls 'a' category"):
-        ps.code_answers(table, outcome="ill", codebook=ps.propose_codebook(table))
+        ps.code_answers(table, "ratings", codebook=ps.propose_codebook(table))
 
 
 def test_each_kind_of_entry(folder):

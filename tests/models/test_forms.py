@@ -17,6 +17,7 @@ from plainscore.reports.score import ScoreReport
 
 TESTS = Path(__file__).parents[1]
 KINDS = {
+    "short": ps.ShortScore(6),
     "points": ps.PointScore("mle", 3),
     "many points": ps.PointScore("mle", 40),
     "sum": ps.PointScore("ridge", "sum", 0.1),
@@ -38,7 +39,7 @@ PEOPLE = st.fixed_dictionaries(
 
 @pytest.fixture(
     scope="module",
-    params=[*((k, "q4") for k in list(KINDS)[:7]), *((k, "q4:age") for k in KINDS), None],
+    params=[*((k, "q4") for k in list(KINDS)[:8]), *((k, "q4:age") for k in KINDS), None],
     ids=str,
 )
 def form(request, raw, tmp_path_factory):
@@ -179,7 +180,11 @@ def test_the_calculator_gives_the_models_answer_and_sends_nothing(form, raw, bro
     for person in raw.head(8).to_dict("records"):
         answers = []
         for item in model.codebook:
-            boxes = [at for at, one in enumerate(item.answers) if fits(one.text, person[item.name])]
+            texts = [one.text for one in item.answers]
+            if isinstance(model, ps.Scorecard):
+                (line,) = [line for line in model.lines if line.item == item.name]
+                texts = [text for text, _ in line.boxes(item)]
+            boxes = [at for at, text in enumerate(texts) if fits(text, person[item.name])]
             answers.append((boxes[0], None) if boxes else (0, person[item.name]))
         page.evaluate(tick, answers)
         said, expected = page.inner_text("output").replace("−", "-"), model.apply(person).iloc[0]
@@ -212,7 +217,7 @@ def test_a_reports_form_agrees_with_its_model_for_everyone(name, outcome, tolera
     monkeypatch.setattr(ScoreReport, "explorer", lambda _: "")  # Its frames are slow to draw.
     table = pd.read_csv(TESTS / "cases" / "models" / f"{name}.csv")
     sample = ps.code_answers(table, outcome=outcome, items=list(table)[:-1])
-    report = ScoreReport(sample, Run("file", []), 5, tolerance, None)
+    report = ScoreReport(sample, Run("file", []), resamples=5, tolerance=tolerance)
     page = BeautifulSoup(report.to_html(), "html.parser")
     people = pd.concat([table.head(40), table.max().to_frame().T], ignore_index=True)
     if name == "unused_answers":
@@ -221,5 +226,23 @@ def test_a_reports_form_agrees_with_its_model_for_everyone(name, outcome, tolera
     risks = report.model.apply(people)["risk"]
     for person, risk in zip(people.to_dict("records"), risks, strict=True):
         assert_risk_as_printed(score_with_a_pen(page, person)[1], risk)
-    assert any("bands" in note for note in report.doubts) == bool(report.card.bands)
+    assert bool(report.card.bands) == (name == "measurements")
     assert np.isfinite(risks).all()
+
+
+@pytest.mark.xdist_group("calculators")
+def test_the_calculator_pays_for_blanks_up_to_the_cards_limit(raw, browser, tmp_path):
+    X = raw[["q1", "q2", "q3"]]
+    X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)
+    card = ps.ShortScore(3, include=list(X)).fit(X, raw["ill"]).card()
+    ps.write_calculator(card, tmp_path / "form.html")
+    page = browser.new_page()
+    page.goto((tmp_path / "form.html").as_uri())
+    rows = page.locator(".form tbody tr").all()
+    for row, text in zip(rows, ["no answer", "2", "4"], strict=True):
+        row.locator("label", has_text=re.compile(f"^{text}")).click()
+    total = card.apply({"q1": None, "q2": 2, "q3": 4})["total"].item()
+    assert page.inner_text("output").startswith(f"Total {total:g}.")
+    rows[1].locator("[data-gap]").click()
+    assert page.inner_text("output").startswith("No total")
+    page.close()

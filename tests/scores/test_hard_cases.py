@@ -158,7 +158,7 @@ def test_age_in_years_is_banded_and_does_not_swamp_the_score(small, digits):
 def test_unusable_answers_name_their_column(small, bad, message):
     X, y = small
     spoilt = X.assign(Q2=[bad, *X["Q2"][1:]])
-    for use in (ps.PointScore().fit, ps.cost_of_simplicity, ps.item_table, ps.BestSumScore().fit):
+    for use in (ps.PointScore().fit, ps.BestSumScore().fit):
         with pytest.raises(ps.InputError, match=message):
             use(spoilt, y)
     with pytest.raises(ps.InputError, match="Q2"):

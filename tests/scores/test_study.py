@@ -82,17 +82,9 @@ def test_selection_and_monte_carlo_error_match_a_plain_loop(small):
 
 @pytest.mark.parametrize("tolerance", [0, 0.005, 0.01, 0.05])
 def test_the_recommendation_follows_its_rule(study, tolerance):
-    table = study.to_frame()
-    best = table.query("digits == 'refined'")["expected"].max()
-    close = table[table["expected"] >= best - tolerance].assign(
-        rank=table["digits"].map(["sum", "1", "2", "3", "refined"].index), loss=-table["expected"]
-    )
-    wanted = close.sort_values(["rank", "items", "loss"]).iloc[0]
-    advice = study.at(tolerance=tolerance).recommendation
-    assert (advice.method, advice.digits, advice.items) == tuple(
-        wanted[["method", "digits", "items"]]
-    )
-    assert advice.low < advice.expected <= wanted["expected"] < advice.high
+    table, advice = study.by_length()["expected"], study.at(tolerance=tolerance).recommendation
+    assert advice.length == table.index[table >= table.max() - tolerance][0]
+    assert advice.low < advice.expected < advice.high
     assert f"within {tolerance:g}" in advice.reason
 
 
@@ -105,18 +97,18 @@ def test_held_out_tables_match_a_plain_loop(small):
             fitted = clone(advice.score).fit(X[~unseen], y[~unseen])
             risk[unseen] = fitted.predict_proba(X[unseen])[:, 1]
     logits = np.log(advice.score.card().risk / (1 - advice.score.card().risk))
-    flagged = np.log(risks / (1 - risks)) >= (logits[1] + logits[2]) / 2
-    at_two = advice.cutoffs(prevalence=0.1).loc[2]
+    flagged = np.log(risks / (1 - risks)) >= logits.iloc[-2:].mean()
+    at_top = advice.cutoffs(prevalence=0.1).iloc[-1]
     found, false_alarms = flagged[:, y == 1].mean(), flagged[:, y == 0].mean()
-    assert (at_two["sensitivity"], at_two["specificity"]) == pytest.approx(
+    assert (at_top["sensitivity"], at_top["specificity"]) == pytest.approx(
         (found, 1 - false_alarms)
     )
-    assert at_two["ppv"] == pytest.approx(found / (found + 9 * false_alarms))
+    assert at_top["ppv"] == pytest.approx(found / (found + 9 * false_alarms))
     top = risks > np.quantile(risks, 0.8)
     last = advice.calibration().iloc[-1]
     assert last["predicted"] == pytest.approx(risks[top].mean())
     assert last["observed"] == pytest.approx(np.tile(y, (5, 1))[top].mean())
-    assert len(advice.plot().lines[1].get_xdata()) == 5
+    assert len(advice.plot().lines[1].get_xdata()) == len(advice.calibration())
 
 
 def test_workers_and_a_dask_cluster_give_identical_results(small, six_items):

@@ -89,7 +89,8 @@ class Assessment(Result):
     """How well risks rank people, whether they come true, and what acting on them gains.
 
     ``risks`` is repeat × person, with one row unless they come from repeated cross-validation.
-    Then every figure is a mean over the repeats, and ``expected`` holds the folds' own AUC.
+    Then every figure is a mean over the repeats, and ``expected`` holds the folds' own AUC,
+    with Nadeau and Bengio's interval.
     """
 
     is_case: Array
@@ -146,7 +147,8 @@ class Assessment(Result):
 
     def calibration_curve(self, points: int = 50) -> pd.DataFrame:
         """The ``observed`` risk at each ``predicted`` one: a smooth curve, with its interval."""
-        at = np.linspace(*np.quantile(self._log_odds, [0.01, 0.99]), points)
+        low, high = np.quantile(self._log_odds, [0.01, 0.99])
+        at = np.linspace(low, high, points)
         fits = [calibration.curve(one, self.is_case, self.groups, at) for one in self._log_odds]
         ends = expit(self._interval(fits) - self._oversampling)
         index = pd.Index(expit(at), name="predicted")
@@ -264,7 +266,7 @@ class Assessment(Result):
 
     def _mean(self, values: Array) -> tuple[float, float]:
         parts = self._influence(values)
-        return self._weights @ values, parts @ parts * design_effect(parts, self.groups)
+        return float(self._weights @ values), parts @ parts * design_effect(parts, self.groups)
 
     def _log_ratio(self, risks: Array) -> tuple[float, float]:
         if (expected := self._weights @ risks) == 0:

@@ -19,6 +19,7 @@ from plainscore.errors import InputError, require_prevalence
 from plainscore.evaluation.assessment import Assessment
 from plainscore.evaluation.clusters import design_effect, reach
 from plainscore.evaluation.confusion import Confusion, confusion
+from plainscore.evaluation.intervals import fold_interval
 from plainscore.evaluation.splits import REPEATS, Splits, deal_folds
 from plainscore.evaluation.tally import without_rounding_error
 from plainscore.evaluation.trials import UNSEEN, Trials, mean, three_aucs
@@ -141,16 +142,20 @@ class HeldOut:
             aucs[repeat, fold] = three_aucs(self.risks[repeat], rows, self.splits.is_case)[UNSEEN]
         return aucs
 
-    def assess(
-        self, expected: tuple[float, float, float], prevalence: float | None = None
-    ) -> Assessment:
-        """The risks' usefulness. At a stated ``prevalence`` they are restated, as a card's are."""
+    def assess(self, prevalence: float | None = None, aucs: Array | None = None) -> Assessment:
+        """The risks' usefulness. At a stated ``prevalence`` they are restated, as a card's are.
+
+        The AUC is the mean of the folds' ``aucs``, with Nadeau and Bengio's interval.
+        """
         if self.chances.shape[-1] != 2:
             raise InputError("Calibration and net benefit need two classes.")
         risks, is_case = self.risks, self.splits.is_case
         if prevalence is not None:
             require_prevalence(prevalence)
             risks = expit(logit(risks) + logit(prevalence) - logit(is_case.mean()))
+        aucs = self.in_folds if aucs is None else aucs
+        low, high = map(float, fold_interval(aucs, self.splits.smaller_class))
+        expected = float(mean(aucs.ravel())), low, high
         return Assessment(is_case, risks, self.splits.groups, prevalence, expected)
 
     def confusion(self, labels: Sequence[Any]) -> Confusion:
@@ -185,11 +190,15 @@ def fit_anew(estimator: Any, X: Any, y: Any, groups: Array | None) -> Any:
     if has_fit_parameter(final, "groups"):
         return estimator.fit(X, y, **{f"{prefix}groups": groups})
     settings, classes = estimator.get_params(), pd.factorize(np.asarray(y), sort=True)[0]
-    for name in [name for name in settings if name.rpartition("__")[2] == "cv"]:
-        if name.count("cv") == 1 and (settings[name] is None or isinstance(settings[name], int)):
-            count = min(settings[name] or 5, len(set(groups)))
-            fold_of = deal_folds(classes, count, np.random.default_rng(0), groups)
-            estimator.set_params(**{name: PredefinedSplit(fold_of)})
+    owners = [name.removesuffix("cv") for name in settings if name.rpartition("__")[2] == "cv"]
+    # Folds within those folds see rows of their own, which cannot be dealt from here.
+    for owner in [one for one in owners if sum(map(one.startswith, owners)) == 1]:
+        cv = settings[f"{owner}cv"]
+        count = cv if isinstance(cv, int) else getattr(cv, "n_splits", 5)
+        fold_of = deal_folds(
+            classes, min(count, len(set(groups))), np.random.default_rng(0), groups
+        )
+        estimator.set_params(**{f"{owner}cv": PredefinedSplit(fold_of)})
     return estimator.fit(X, y)
 
 
@@ -222,7 +231,7 @@ def run_trials(
     aucs = np.full((*models, len(splits), 3), np.nan)
     for number, values in found.items():
         aucs[..., number, :] = values
-    return Trials(aucs, splits.smaller_class, splits.folds), refits
+    return Trials(aucs, splits.smaller_class, splits.folds, splits.groups), refits
 
 
 def hold_out(

@@ -1,34 +1,35 @@
-"""95% intervals for the AUC, on new people, of the model fitted to this sample.
+"""95% intervals for a fitted model's AUC on new people, and for differences between two.
 
-The expected AUC misses that target for three reasons, and the trials already made measure each:
+A difference has Nadeau and Bengio's interval. ``auc_interval`` is our own. The expected AUC misses
+its target for three reasons, and the trials already made measure each:
 
 - *The people who judged it.* The variance among the held-out folds of one repeat, divided by their
   number. Folds share their training rows, which makes this too small, so it is scaled up.
 - *The people it was fitted to.* The variance of the resamples' AUCs on the original rows.
 - *Luck common to all folds.* A chance pattern in the sample helps every fold alike, so no spread
-  shows it. It grows with the room to overfit, and enters through the squared optimism. It
-  cancels from the difference between two roundings of one fit.
+  shows it. It grows with the room to overfit, and enters through the squared optimism.
 
 The constants are empirical. ``benchmarks/interval_coverage.py`` measures the coverage, also in
 populations that played no part in choosing them.
 """
 
 import numpy as np
-from scipy.special import expit, logit, ndtri, stdtrit
+from scipy.special import expit, logit, stdtrit
 
 from plainscore.arrays import Array
-from plainscore.evaluation.splits import REPEATS
-from plainscore.evaluation.trials import EVERYONE, UNSEEN, Trials, mean, variance
+from plainscore.evaluation.clusters import reach
+from plainscore.evaluation.trials import EVERYONE, Trials, mean, variance
 
 TESTED_RESAMPLES = 50
-
-_Z = ndtri(0.975)
+OWN_INTERVAL = (
+    "The AUC's interval is by plainscore's own formula, and is for the model fitted to this sample."
+)
 
 
 def auc_interval(trials: Trials) -> tuple[Array, Array]:
     """The interval around the expected AUC."""
     error = np.sqrt(1.25 * _judging(trials) + _fitting(trials) + 0.1 * trials.optimism**2)
-    return _around(trials.expected, _Z * error, trials.smaller_class)
+    return _around(trials.expected, reach(trials.groups) * error, trials.smaller_class)
 
 
 def fold_interval(aucs: Array, smaller_class: int) -> tuple[Array, Array]:
@@ -38,8 +39,8 @@ def fold_interval(aucs: Array, smaller_class: int) -> tuple[Array, Array]:
 
 def fold_difference_interval(differences: Array) -> tuple[Array, Array, Array]:
     """The mean of paired differences, repeat × fold, and the ends of their interval."""
-    center, reach = _corrected(differences)
-    return center, center - reach, center + reach
+    center, radius = _corrected(differences)
+    return center, center - radius, center + radius
 
 
 def _corrected(values: Array) -> tuple[Array, Array]:
@@ -50,26 +51,18 @@ def _corrected(values: Array) -> tuple[Array, Array]:
     return mean(flat), stdtrit(folds - 1, 0.975) * error
 
 
-def _around(center: Array, reach: Array, smaller_class: int) -> tuple[Array, Array]:
+def _around(center: Array, radius: Array, smaller_class: int) -> tuple[Array, Array]:
     """An interval that is symmetric in log-odds."""
     # However well the classes part, one more person of the smaller class could be misplaced.
     margin = 1 / smaller_class
     inside = np.clip(center, margin / 4, 1 - margin / 4)
-    reach = reach / (inside * (1 - inside))
-    low, high = expit(logit(inside) - reach), expit(logit(inside) + reach)
+    radius = radius / (inside * (1 - inside))
+    low, high = expit(logit(inside) - radius), expit(logit(inside) + radius)
     return np.minimum(low, center.clip(max=1 - margin)), np.maximum(high, center.clip(min=margin))
 
 
-def difference_interval(differences: Trials) -> tuple[Array, Array]:
-    """The interval for the difference between two scores, from their trials' paired differences."""
-    reach = _Z * np.sqrt(1.5 * _judging(differences) + 0.5 * _fitting(differences))
-    return differences.expected - reach, differences.expected + reach
-
-
 def _judging(trials: Trials) -> Array:
-    held_out = trials.in_folds[..., UNSEEN]
-    by_repeat = held_out.reshape(*held_out.shape[:-1], REPEATS, trials.folds)
-    return mean(variance(by_repeat)) / trials.folds
+    return mean(variance(trials.held_out)) / trials.folds
 
 
 def _fitting(trials: Trials) -> Array:

@@ -1,19 +1,23 @@
 """Two models compared on the same held-out people."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.evaluation.delong import FEW
 from plainscore.evaluation.intervals import fold_difference_interval, fold_interval
 from plainscore.evaluation.splits import REPEATS, Splits
 from plainscore.evaluation.tally import finite_scores, without_rounding_error
 from plainscore.evaluation.trials import mean, weighted_aucs
 from plainscore.results import Result, Summary
 from plainscore.wording import interval_words
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 def compare_models(
@@ -93,6 +97,18 @@ class ModelComparison(Result):
         _, low, high = fold_difference_interval(self.aucs[0] - self.aucs[1])
         return float(low), float(high)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader should doubt."""
+        few = f"The smaller class has only {self.smaller_class} rows, so the interval is rough."
+        return (few,) if self.smaller_class < FEW else ()
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """Each fold's AUC under one model against that under the other."""
+        from plainscore.plots.usefulness import plot_folds
+
+        return plot_folds(self, ax)
+
     def to_frame(self) -> pd.DataFrame:
         """The two AUCs and their difference, each with its 95% interval."""
         rows = np.c_[mean(self.aucs.reshape(2, -1)), *fold_interval(self.aucs, self.smaller_class)]
@@ -106,4 +122,4 @@ class ModelComparison(Result):
             f"{self.names[1]!r} is {self.difference:z.3f} ({interval_words(*self.interval)}, by "
             "Nadeau and Bengio's variance)."
         )
-        return Summary(headline, self.to_frame())
+        return Summary(headline, self.to_frame(), self.notes)

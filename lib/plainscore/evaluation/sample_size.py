@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,9 @@ from scipy.special import log_expit, logit, ndtri, roots_hermitenorm
 from plainscore.errors import InputError, require_count, require_prevalence
 from plainscore.results import Result, Summary
 from plainscore.wording import counted, percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
 _USUAL_NAGELKERKE = 0.15
@@ -104,6 +108,18 @@ class SampleSize(Result):
         """The cases among them."""
         return math.ceil(self.people * self.prevalence)
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader should doubt."""
+        guessed = "That R² is a cautious guess. If earlier studies suggest an AUC, give it."
+        return (guessed,) if "Nagelkerke" in self.assumed else ()
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """A bar for each criterion."""
+        from plainscore.plots.usefulness import plot_criteria
+
+        return plot_criteria(self, ax)
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each criterion."""
         return self.criteria.to_frame()
@@ -115,4 +131,4 @@ class SampleSize(Result):
             f"cases and {self.assumed}, Riley's criteria ask for {self.people:,} people, with "
             f"{counted(self.cases, 'case')}."
         )
-        return Summary(headline, self.to_frame())
+        return Summary(headline, self.to_frame(), self.notes)

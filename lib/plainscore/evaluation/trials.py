@@ -35,6 +35,7 @@ class Trials:
     aucs: Array
     smaller_class: int
     folds: int
+    groups: Array | None = None
 
     def __getitem__(self, models: Any) -> "Trials":
         return replace(self, aucs=self.aucs[models])
@@ -50,6 +51,11 @@ class Trials:
     def in_folds(self) -> Array:
         """The AUCs of the fits to training folds."""
         return self.aucs[..., 1 : 1 + REPEATS * self.folds, :]
+
+    @property
+    def held_out(self) -> Array:
+        """The held-out AUCs, with repeat × fold as the last axes."""
+        return self.in_folds[..., UNSEEN].reshape(*self.aucs.shape[:-2], REPEATS, self.folds)
 
     @property
     def in_resamples(self) -> Array:

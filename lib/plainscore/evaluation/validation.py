@@ -25,7 +25,7 @@ from plainscore.evaluation.held_out import (
     refitter_of,
     run_trials,
 )
-from plainscore.evaluation.intervals import TESTED_RESAMPLES, auc_interval
+from plainscore.evaluation.intervals import OWN_INTERVAL, TESTED_RESAMPLES, auc_interval
 from plainscore.evaluation.splits import REPEATS, Splits, require_enough
 from plainscore.evaluation.trials import EVERYONE, OWN, UNSEEN, Trials
 from plainscore.questionnaire.outcome import read_outcome
@@ -71,7 +71,7 @@ def validate(
         A count, or a matrix of row numbers with one resample a row.
     groups
         The clinic or the person of each row. Their rows stay together in every fold and resample,
-        and in the estimator's own folds if it takes ``groups`` or has a ``cv`` that is a count.
+        and in the estimator's own folds if it takes ``groups`` or has a ``cv``.
     random_state
         The same seed gives every estimator the same folds and resamples, whatever ``n_jobs`` is.
     n_jobs
@@ -95,7 +95,7 @@ def validate(
         outcome = classes.binary(
             getattr(estimator, "positive", None) if positive is None else positive
         )
-        labels, codes = [outcome.negative, outcome.positive], outcome.is_case
+        labels, codes = [outcome.negative, outcome.positive], 1 * outcome.is_case
         settings["positive"] = outcome.positive
     require_same_rows(X=X if isinstance(X, pd.DataFrame) else range(np.shape(X)[0]), y=y)
     members = read_groups(groups, y)
@@ -215,7 +215,10 @@ class Validation(Result):
 
     @property
     def interval(self) -> tuple[float, float]:
-        """A 95% interval for the AUC, on new people, of the classifier fitted to this sample."""
+        """A 95% interval for the AUC, on new people, of the classifier fitted to this sample.
+
+        Its formula is this library's own; chapter 9 sets it beside the published ones.
+        """
         low, high = auc_interval(self.trials)
         return float(low), float(high)
 
@@ -227,11 +230,11 @@ class Validation(Result):
     @property
     def in_folds(self) -> Array:
         """Repeat × fold: the held-out AUCs."""
-        return self.trials.in_folds[:, UNSEEN].reshape(REPEATS, -1)
+        return self.trials.held_out
 
     def assess(self, prevalence: float | None = None) -> Assessment:
         """Calibration, net benefit and the rest of :func:`assess`, from the held-out risks."""
-        return self._held_out.assess((self.expected, *self.interval), prevalence)
+        return self._held_out.assess(prevalence, self.in_folds)
 
     @cached_property
     def _held_out(self) -> HeldOut:
@@ -257,7 +260,8 @@ class Validation(Result):
             f"Expected AUC on new people {self.expected:.3f} "
             f"({interval_words(*self.interval)}), from {REPEATS} × {self.trials.folds} folds. "
             f"Apparent AUC {self.apparent:.3f}; less an optimism of {self.optimism:.3f} over "
-            f"{counted(self.resamples, 'resample')}, corrected AUC {self.corrected:.3f}."
+            f"{counted(self.resamples, 'resample')}, corrected AUC {self.corrected:.3f}. "
+            f"{OWN_INTERVAL}"
         )
         return Summary(headline, notes=self.notes)
 

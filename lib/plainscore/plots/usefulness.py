@@ -1,4 +1,4 @@
-"""The calibration curve and the decision curve."""
+"""The figures of calibration, net benefit, paired models and the size of a study."""
 
 from typing import TYPE_CHECKING
 
@@ -6,10 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from plainscore.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, styled
+from plainscore.plots.style import BLUE, GREY, INK, ORANGE, axes_or_new, literal, styled
 
 if TYPE_CHECKING:
     from plainscore.evaluation.assessment import Assessment
+    from plainscore.evaluation.paired import ModelComparison
+    from plainscore.evaluation.sample_size import SampleSize
 
 
 @styled()
@@ -45,4 +47,25 @@ def plot_decision_curve(assessment: "Assessment", ax: Axes | None = None) -> Axe
     ax.set(xlim=(0, top), ylim=(-0.25 * share, 1.3 * share))
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.legend(loc="upper right")
+    return ax
+
+
+@styled()
+def plot_folds(comparison: "ModelComparison", ax: Axes | None = None) -> Axes:
+    """A dot for each fold. Above the diagonal, the first model did better."""
+    ax = axes_or_new(ax, (4.2, 4.0))
+    first, second = comparison.aucs.reshape(2, -1)
+    ax.axline((float(np.nanmean(first)),) * 2, slope=1, color=GREY, ls=":", lw=1)
+    ax.plot(second, first, "o", color=BLUE, ms=4)
+    upright, across = (f"Held-out AUC of {literal(name)}" for name in comparison.names)
+    ax.set(xlabel=across, ylabel=upright, aspect=1)
+    return ax
+
+
+@styled()
+def plot_criteria(size: "SampleSize", ax: Axes | None = None) -> Axes:
+    """The people that each criterion asks for."""
+    ax = axes_or_new(ax, (6.0, 2.0))
+    ax.barh(size.criteria.index[::-1], size.criteria[::-1], color=BLUE)
+    ax.set(xlabel="People")
     return ax

@@ -360,8 +360,8 @@ def _item_notes(X: pd.DataFrame, answers: Proposal) -> list[str]:
     notes += [f"In {listed(names)}: {order}." for order, names in by_order.items()]
     if words := [name for name, item in answers.items.items() if item.kind == CATEGORY]:
         notes.append(
-            f"The labels of {listed(words)} were taken as categories. With {option('order')}, "
-            "a rule could say 'or more'."
+            f"The labels of {listed(words)} were taken as categories. If they have an order, "
+            f"give it with {option('order')}."
         )
     return notes
 

@@ -16,7 +16,6 @@ from sklearn.base import clone
 from plainscore.errors import InputError
 from plainscore.evaluation.clusters import read_groups, require_no_repeats
 from plainscore.evaluation.held_out import HeldOut, hold_out, refitter_of
-from plainscore.evaluation.intervals import fold_interval
 from plainscore.evaluation.splits import MOST_FOLDS, Splits
 from plainscore.evaluation.trials import mean
 from plainscore.files.cells import key
@@ -87,8 +86,7 @@ class RulesReport(Report):
             float(mean(judged.in_folds.ravel())),
         )
         if not np.isnan(self.auc):
-            low, high = map(float, fold_interval(judged.in_folds, self.splits.smaller_class))
-            self.usefulness = Usefulness(judged.assess((self.auc, low, high)), run.subgroups)
+            self.usefulness = Usefulness(judged.assess(), run.subgroups)
         elif run.by is not None:
             raise InputError(f"{option('by')} needs an outcome of two classes.")
         if class_order is not None:

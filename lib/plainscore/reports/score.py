@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from plainscore.errors import InputError
+from plainscore.evaluation.intervals import OWN_INTERVAL
 from plainscore.evaluation.paired import compare_models
 from plainscore.evaluation.splits import REPEATS
 from plainscore.options import option
@@ -149,7 +150,8 @@ class ScoreReport(Report):
         reading = (
             "The twenty scores of Rousson et al. The AUC is the chance that a case scores above a "
             "control, and the expected AUC is measured on people left out of the fit. A score's "
-            "cost is the AUC lost by rounding its weights. Intervals are 95%."
+            "cost is the AUC lost by rounding its weights. Intervals are 95%. "
+            f"{OWN_INTERVAL} The cost's is Nadeau and Bengio's."
         )
         return [*found, Summary(reading, costs)]
 

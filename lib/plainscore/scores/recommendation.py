@@ -109,7 +109,9 @@ class Chooser:
             "ridge regression on all items",
             self.nested.outer[_SMOOTH, :REPEATS],
         )
-        cost = tuple(map(float, fold_difference_interval(rival.reshape(aucs.shape) - aucs)))
+        cost, cost_low, cost_high = map(
+            float, fold_difference_interval(rival.reshape(aucs.shape) - aucs)
+        )
 
         is_total = place == self.lengths.max_items
         settings = self.recipe.get_params() | {"max_items": min(place + 1, self.lengths.max_items)}
@@ -141,7 +143,9 @@ class Chooser:
             low,
             high,
             name,
-            *cost,
+            cost,
+            cost_low,
+            cost_high,
             self._plain_total(),
             self._held_out(chosen),
             aucs,
@@ -220,7 +224,7 @@ class Recommendation(Result):
 
     def assess(self, prevalence: float | None = None) -> Assessment:
         """Calibration, net benefit and the rest of :func:`assess`, from the held-out risks."""
-        return self.held_out.assess((self.expected, self.low, self.high), prevalence)
+        return self.held_out.assess(prevalence, self.in_folds)
 
     def cutoffs(self, *, prevalence: float | None = None) -> pd.DataFrame:
         """Held-out rates and likelihood ratios for "this total or more", with their intervals.

@@ -15,7 +15,7 @@ from plainscore.errors import InputError
 from plainscore.evaluation.clusters import FEWEST_GROUPS, require_no_repeats
 from plainscore.evaluation.estimators import is_numeric
 from plainscore.evaluation.held_out import run_trials
-from plainscore.evaluation.intervals import auc_interval, difference_interval
+from plainscore.evaluation.intervals import OWN_INTERVAL, auc_interval, fold_difference_interval
 from plainscore.evaluation.splits import (
     REPEATS,
     SMALLEST_CLASS,
@@ -132,7 +132,7 @@ def cost_of_simplicity(
 def _complete_rows(everyone: Training) -> Training | None:
     """The numbers of those who have no gap, if they are enough for the paper's scores."""
     numeric = [name for name, column in everyone.columns.items() if is_numeric(column)]
-    people = everyone.only(~everyone.gaps[:, everyone.items.isin(numeric)].any(axis=1), numeric)
+    people = everyone.only(everyone.gaps[:, everyone.items.isin(numeric)].sum(axis=1) == 0, numeric)
     smaller = min(people.is_case.sum(), (~people.is_case).sum())
     few_groups = people.groups is not None and len(set(people.groups)) < FEWEST_GROUPS
     too_few = (
@@ -242,15 +242,17 @@ class Study(Result):
         ``items`` counts those that earn points. ``corrected`` is ``apparent`` minus ``optimism``,
         whose Monte Carlo error is ``optimism_error``. ``expected`` is the held-out AUC, and ``low``
         to ``high`` a 95% interval for the AUC of this very score on new people. ``cost`` is the
-        refined score's ``expected`` minus this one's, with an interval from ``cost_low`` to
-        ``cost_high``.
+        refined score's ``expected`` minus this one's, with Nadeau and Bengio's interval from
+        ``cost_low`` to ``cost_high``.
         """
         if self.twenty is None:
             return pd.DataFrame()
         trials = self.trials
         costs = trials[:, :1] - trials
         low, high = auc_interval(trials)
-        cost_low, cost_high = difference_interval(costs)
+        _, cost_low, cost_high = np.where(
+            np.isnan(costs.expected), np.nan, fold_difference_interval(costs.held_out)
+        )
         columns = {
             "items": np.count_nonzero(self.repetitions.weights[self._fits], axis=2),
             "apparent": trials.apparent,
@@ -353,7 +355,7 @@ class Study(Result):
             f"{advice.summary().headline} The table of the paper's scores rests on "
             f"{counted(len(is_case), 'row')} with {counted(is_case.sum(), 'case')}, "
             f"{REPEATS} × {self.trials.folds} folds and {counted(self.resamples, 'resample')}; "
-            "its intervals are 95%."
+            f"its intervals are 95%. {OWN_INTERVAL} The cost's is Nadeau and Bengio's."
         )
         return Summary(
             headline, table[[*shown, "apparent", "corrected"]], (*advice.notes, *self.notes)

@@ -33,7 +33,9 @@ def scores_of_three() -> int:
 def loss_without_the_best_item() -> float:
     data = alcohol_dependence()
     tables = data.items, data.items.drop(columns="L3")
-    whole, lacking = (validate(ShortScore(3), X, data.outcome, resamples=1) for X in tables)
+    whole, lacking = (
+        validate(ShortScore(3), X, np.asarray(data.outcome), resamples=1) for X in tables
+    )
     return whole.expected - lacking.expected
 
 
@@ -77,7 +79,9 @@ def brier_without_a_model() -> float:
 @answer("21.3", hint='Read the row "slope" of validate(...).assess().to_frame().', tolerance=0.01)
 def slope_of_an_overfitted_score() -> float:
     data = alcohol_dependence()
-    judged = validate(PointScore("mle", "refined"), data.items, data.outcome, resamples=1).assess()
+    judged = validate(
+        PointScore("mle", "refined"), data.items, np.asarray(data.outcome), resamples=1
+    ).assess()
     fits = [sm.Logit(judged.is_case, sm.add_constant(logit(one))) for one in judged.risks]
     return float(np.mean([fit.fit(disp=0).params[1] for fit in fits]))
 

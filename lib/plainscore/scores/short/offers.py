@@ -124,8 +124,8 @@ class Offers:
         if at in self._uneven:
             points, cuts = self._uneven[at]
             return Row(at, points[:, size - 1], step, cuts)
-        points = range(0, size * len(self._answers.items[at].answers), size)[:: self._signs[at]]
-        return Row(at, np.array([*points, round(size * self._blanks[at])]), step)
+        steps = range(0, size * len(self._answers.items[at].answers), size)[:: self._signs[at]]
+        return Row(at, np.array([*steps, round(size * self._blanks[at])]), step)
 
     def totals(self, scores: Sequence[Array]) -> Array:
         """Score × person, where a score is some offers."""
@@ -137,7 +137,7 @@ class Offers:
         spread = np.sqrt(self._squares / self._answered)
         is_line = (spread > 0) & np.array([item.kind != CATEGORY for item in items])
         others = [2.0 * self._gaps[:, self._gaps[rows].any(axis=0)]]
-        for at in np.flatnonzero(~self._answers.even & (spread > 0)):
+        for at in np.flatnonzero(~self._answers.even & (spread > 0)).tolist():
             boxes, known = self._boxes[:, [at]], ~self._gaps[:, [at]]
             levels = np.arange(self._boxes[rows, at].max() + 1)
             if items[at].kind == CATEGORY:
