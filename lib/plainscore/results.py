@@ -44,7 +44,7 @@ class Summary:
         assert self.table is not None
         index = self.table.index
         only_counts_rows = isinstance(index, pd.RangeIndex) and index.name is None
-        shown = figure if self.slopes else "{:.3f}".format
+        shown = figure if self.slopes else "{:z.3f}".format
         return {"float_format": shown, "na_rep": "–", "index": not only_counts_rows}
 
 

@@ -103,7 +103,11 @@ CANNOT_SUBTRACT = {"check_classifiers_train": "its blobs part only if one column
 
 @pytest.mark.parametrize(
     ("estimator", "also_expected"),
-    [(ps.PointScore("mle", positive=1), {}), (ps.BestSumScore(positive=1), CANNOT_SUBTRACT)],
+    [
+        (ps.PointScore("mle", positive=1), {}),
+        (ps.ShortScore(positive=1), {}),
+        (ps.BestSumScore(positive=1), CANNOT_SUBTRACT),
+    ],
 )
 def test_scikit_learns_estimator_checks(estimator, also_expected):
     results = check_estimator(estimator, on_fail=None, on_skip=None)

@@ -272,8 +272,11 @@ class Recommendation(Result):
                 f"{self.reason} With that choice repeated in every fold, the expected AUC on new "
                 f"people is {auc}. That is {abs(self.cost):.3f} {side} the {self.refined}."
             )
-        if (total := self.plain_total) is not None and self.method != "total":
-            headline += f" The plain total of {total['items']} items has {total['expected']:.3f}."
+        if (total := self.plain_total) is not None:
+            headline += (
+                f" The plain total of {total['items']} items, with no choice made, has "
+                f"{total['expected']:.3f}."
+            )
         return Summary(headline, notes=self.notes)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
