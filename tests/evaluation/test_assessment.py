@@ -151,6 +151,14 @@ def test_a_model_of_other_people_is_not_refitted_in_silence(model):
     assert ps.validate(model, *own, resamples=1).expected > 0.6
 
 
+def test_a_model_of_some_of_these_rows_or_of_other_items_is_only_a_recipe():
+    X, y = ps.datasets.population(20).sample(150, 1)
+    recipe = ps.PointScore("mle").fit(X[:100], y[:100])
+    fresh = ps.validate(ps.PointScore("mle"), X, y, resamples=1)
+    assert ps.validate(recipe, X, y, resamples=1).expected == fresh.expected
+    assert ps.validate(recipe, *WORLD.sample(120, 1), resamples=1).expected > 0.6
+
+
 def test_three_classes_have_the_mean_auc_of_each_against_the_rest():
     X, y = WORLD.sample(150, 1)
     y = (y + X["Q1"]).map({0: "a", 1: "b", 2: "c"})

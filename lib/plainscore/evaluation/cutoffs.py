@@ -85,8 +85,9 @@ def with_intervals(
 
 def wilson(hits: Array | float, misses: Array | float) -> Array:
     """Wilson's 95% interval for a share. The counts need not be whole."""
-    z, people = reach(None), hits + misses
-    margin = z * np.sqrt(hits * misses / people + z**2 / 4)
+    hits = np.asarray(hits)
+    z, people = reach(None), hits + np.asarray(misses)
+    margin = z * np.sqrt(hits * (people - hits) / people + z**2 / 4)
     return ((hits + z**2 / 2 + np.array([-margin, margin])) / (people + z**2)).clip(0, 1)
 
 

@@ -32,6 +32,7 @@ from plainscore.wording import listed
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _TIMES = {"datetime64", "datetime", "date", "timedelta64", "timedelta", "time", "period"}
 _FEW_PEOPLE = 5
+_MARKED_ROWS = 32
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -61,6 +62,7 @@ class Coding:
     lost: tuple[Any, ...]
     open_scales: bool
     adds_up: bool
+    marks: Array
 
     @classmethod
     def learn(
@@ -100,6 +102,7 @@ class Coding:
             _lost(stated, carried, codebook_of(y)),
             open_scales,
             numbers,
+            _marks({name: columns[name][:_MARKED_ROWS] for name in table}),
         )
         coding.record(estimator)
         return coding, {name: columns[name] for name in table}
@@ -137,6 +140,14 @@ class Coding:
         )
         require_no_problems(problems, table.index, advice)
         return table.index, columns
+
+    def has_met(self, X: Any) -> bool:
+        """Whether the first rows that were fitted are all in this table, and not by chance."""
+        try:
+            marks = _marks(self.read(X)[1])
+        except InputError:
+            return False
+        return bool(np.isin(self.marks, marks).all() and 2 * len(np.unique(marks)) > len(marks))
 
     def require_known(self, used: Iterable[Any]) -> None:
         """Refuse to speak of answers when nothing says how they became these numbers."""
@@ -269,6 +280,15 @@ def outcome_words(y: Any, name: Any, label: Any) -> tuple[str, str]:
     return str("outcome" if name is None else name), item.given(label).text if item else spelled(
         label
     )
+
+
+def _marks(columns: Columns) -> Array:
+    """A checksum of each row's numbers."""
+    numbers = [column for column in columns.values() if is_numeric(column)] or [np.zeros(1)]
+    sums = (
+        np.nan_to_num(np.array(numbers).T, nan=-1.5) * np.sqrt(np.arange(len(numbers)) + np.pi)
+    ).sum(axis=1)
+    return (sums * 1e3 % 1 * 2**24).astype(np.int32)
 
 
 def _known(table: pd.DataFrame, told: Codebook | None) -> tuple[dict[Any, Item], Columns]:

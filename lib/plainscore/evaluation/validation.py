@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.base import clone
-from sklearn.exceptions import NotFittedError
 from sklearn.utils import indexable
-from sklearn.utils.validation import check_is_fitted
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
@@ -27,6 +24,7 @@ from plainscore.evaluation.held_out import (
 )
 from plainscore.evaluation.intervals import OWN_INTERVAL, TESTED_RESAMPLES, auc_interval
 from plainscore.evaluation.splits import REPEATS, Splits, require_enough
+from plainscore.evaluation.strangers import is_of_strangers, with_blanks_filled
 from plainscore.evaluation.trials import EVERYONE, OWN, UNSEEN, Trials
 from plainscore.questionnaire.outcome import read_outcome
 from plainscore.questionnaire.tables import require_same_rows
@@ -104,10 +102,15 @@ def validate(
     if members is None:
         require_no_repeats(X, codes)
     splits = Splits.draw(codes, resamples, random_state, members)
-    recipe = _with_blanks_filled(estimator, random_state=splits.seed, **settings)
+    recipe = with_blanks_filled(estimator, random_state=splits.seed, **settings)
     # Errors in the fit to everyone are the caller's to see; only resamples may be left out.
     fitted = fit_anew(recipe, X, y, members)
-    _require_same_people(estimator, X, y, members)
+    if is_of_strangers(estimator, X, y, members):
+        raise InputError(
+            "This model was fitted to other people, and validate would throw that fit away. To "
+            "judge it as it stands, give its risks for these people to assess. To judge its recipe "
+            "on them, validate an unfitted copy: sklearn.base.clone(model)."
+        )
     refitter = refitter_of(fitted, X, y, labels, members)
     trials, refits = run_trials(refitter, splits, n_jobs)
     # A refitter may lay out several models. Here there is one.
@@ -123,37 +126,6 @@ def validate(
             "that can memorise its rows, so report the expected AUC."
         )
     return Validation(trials, tuple(notes), splits, refitter, n_jobs)
-
-
-def _require_same_people(given: Any, X: Any, y: Any, groups: Array | None) -> None:
-    """Refuse a fitted model unless fitting it to these people gives that model again."""
-    try:
-        check_is_fitted(given)
-    except (NotFittedError, TypeError):
-        return
-    method = "predict_proba" if hasattr(given, "predict_proba") else "decision_function"
-
-    def predictions(model: Any) -> Array:
-        return np.asarray(getattr(model, method)(X)) if hasattr(model, method) else np.zeros(1)
-
-    def is_refit(together: Array | None) -> bool:
-        # A model with no seed differs from fit to fit, but by less than one of other people.
-        recipes = (_with_blanks_filled(given, random_state=seed) for seed in (1, 2))
-        one, other = (predictions(fit_anew(recipe, X, y, together)) for recipe in recipes)
-        try:
-            return (
-                np.abs(predictions(given) - one).mean() <= 1e-9 + 1.5 * np.abs(one - other).mean()
-            )
-        except ValueError:
-            return False
-
-    if not (is_refit(None) or (groups is not None and is_refit(groups))):
-        raise InputError(
-            "This model was fitted to other people, and validate would throw that fit away. To "
-            "judge it as it stands, use assess(y, model.apply(table)['risk']), or give assess "
-            "its predicted chances. To judge its recipe on these people, validate an unfitted "
-            "copy: sklearn.base.clone(model)."
-        )
 
 
 def resampling_notes(trials: Trials, cause: str = "") -> list[str]:
@@ -270,12 +242,3 @@ class Validation(Result):
         from plainscore.plots.scores import plot_resamples
 
         return plot_resamples(self, ax)
-
-
-def _with_blanks_filled(estimator: Any, **settings: Any) -> Any:
-    blanks = {
-        name: settings[setting]
-        for name, value in estimator.get_params().items()
-        if (setting := name.rpartition("__")[2]) in settings and value is None
-    }
-    return clone(estimator).set_params(**blanks)
