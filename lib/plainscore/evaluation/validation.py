@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SUSPICIOUS_GAP = 0.05
-_FEW_CASES = 20
+FEW_CASES = 20
 
 
 def validate(
@@ -138,10 +138,10 @@ def resampling_notes(trials: Trials, cause: str = "") -> list[str]:
                 f"{used:,} of {counted(drawn, kind)} were used. The rest had too few of one class, "
                 f"or could not be fitted.{cause}"
             )
-    if (smaller := trials.smaller_class) < _FEW_CASES:
+    if (smaller := trials.smaller_class) < FEW_CASES:
         notes.append(
             f"The smaller class has only {smaller} rows. Every estimate is rough, and the "
-            f"intervals have not been tested with fewer than about {_FEW_CASES}."
+            f"intervals have not been tested with fewer than about {FEW_CASES}."
         )
     if trials.in_resamples.shape[-2] < TESTED_RESAMPLES:
         notes.append(

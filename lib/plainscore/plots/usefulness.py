@@ -35,7 +35,7 @@ def plot_calibration_curve(assessment: "Assessment", ax: Axes | None = None) -> 
 @styled()
 def plot_decision_curve(assessment: "Assessment", ax: Axes | None = None) -> Axes:
     """Net benefit by threshold, up to where hardly anybody is flagged."""
-    ax = axes_or_new(ax, (5.2, 3.6))
+    ax = axes_or_new(ax, (4.4, 4.0))
     share = assessment.share
     top = float(np.clip(max(np.quantile(assessment.risks, 0.99), 1.5 * share), 0.05, 0.9))
     curve = assessment.decision_curve(np.linspace(0, top, 91))

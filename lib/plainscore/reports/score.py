@@ -80,7 +80,11 @@ class ScoreReport(Report):
 
     @property
     def doubts(self) -> tuple[str, ...]:
-        notes = (*self.best.notes, *self.study.notes, *(self.items.notes if self.items else ()))
+        of_twenty = [
+            note if "paper's" in note else f"On the paper's twenty scores: {note}"
+            for note in self.study.notes
+        ]
+        notes = (*self.best.notes, *of_twenty, *(self.items.notes if self.items else ()))
         return tuple(dict.fromkeys(notes))
 
     @cached_property

@@ -16,6 +16,7 @@ from plainscore.evaluation.intervals import fold_difference_interval, fold_inter
 from plainscore.evaluation.nested import Nested, nest
 from plainscore.evaluation.splits import REPEATS, Splits
 from plainscore.evaluation.trials import mean
+from plainscore.evaluation.validation import FEW_CASES
 from plainscore.results import Result, Summary
 from plainscore.scores.logistic import risk_line
 from plainscore.scores.short.score import Lengths, PlainTotal, ShortScore
@@ -210,7 +211,10 @@ class Recommendation(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader should doubt."""
-        return () if self.score is None else self.score.notes_
+        notes = () if self.score is None else self.score.notes_
+        if (smaller := self.splits.smaller_class) < FEW_CASES:
+            notes += (f"The smaller class has only {smaller} rows, so every figure is rough.",)
+        return notes
 
     @property
     def splits(self) -> Splits:
