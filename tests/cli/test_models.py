@@ -140,7 +140,8 @@ RUNS = [
     f"rules {TEXT} {READING} {PREDICT} --items=first:q4,on --max-rules=3 --min-support=4",
     f"rules {SHEET} {READING} --outcome=ill --codebook=book.csv --cost-ratio=3 --defer-cost=0.3",
     f"rules {SHEET} {READING} --outcome=site --items=first:q4 --class-order=south,north",
-    f"ratings {TEXT} {READING} --items=first:q4 --times=t* --predictors=age,site,on --one-trait",
+    f"ratings {TEXT} {READING} --items=first:q4 --times=t* --predictors=age,site,on --one-trait"
+    " --reference=site=south",
     f"ratings {SHEET} {READING} --items=first:q4 --codebook=book.csv --tree=midpoint",
 ]
 
