@@ -1,8 +1,8 @@
 """Do the intervals of the paper's scores cover? Writes data/coverage.csv.
 
-Each cell runs the whole study on 300 samples from a simulated population, and compares every
-interval with the true figure of the score fitted to that sample. Takes about 15 minutes of one
-core.
+Each cell runs the whole study on 500 samples from a simulated population, and compares every
+interval with the true figure of the score fitted to that sample. The cost's is our own formula,
+for comparison with cost_coverage.py. Takes about an hour of one core.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import pandas as pd
 import plainscore as ps
 from plainscore.bundled import DATA
 from plainscore.evaluation.intervals import TESTED_RESAMPLES
-from plainscore.evaluation.trials import UNSEEN
+from plainscore.evaluation.trials import EVERYONE, UNSEEN, mean, variance
 from plainscore.parallel import run_tasks
 
 SETTINGS = ["people", "items", "prevalence", "best_auc", "spread", "correlation", "categories"]
@@ -35,6 +35,14 @@ UNTRIED = {
 CELLS = DEVELOPMENT | UNTRIED
 
 
+def own_cost_interval(differences):
+    """Our formula for the AUC, with constants that were chosen for a difference."""
+    judging = mean(variance(differences.held_out)) / differences.folds
+    fitting = variance(differences.in_resamples[..., EVERYONE])
+    margin = 1.96 * np.sqrt(1.5 * judging + 0.5 * fitting)
+    return differences.expected - margin, differences.expected + margin
+
+
 def one_sample(population, people, seed):
     """The study's table for one sample, with the truth beside it."""
     X, y = population.sample(people, seed)
@@ -44,7 +52,10 @@ def one_sample(population, people, seed):
     def out_of_bag_width(trials):
         return 2 * 1.96 * np.nanstd(trials.in_resamples[..., UNSEEN], axis=-1, ddof=1).ravel()
 
+    cost_low, cost_high = own_cost_interval(study.trials[:, :1] - study.trials)
     return study.to_frame().assign(
+        cost_low=cost_low.ravel(),
+        cost_high=cost_high.ravel(),
         true=true.ravel(),
         true_cost=(true[:, :1] - true).ravel(),
         oob_width=out_of_bag_width(study.trials),
@@ -92,7 +103,7 @@ def run_cell(name, samples, n_jobs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--samples", type=int, default=300)
+    parser.add_argument("--samples", type=int, default=500)
     parser.add_argument("--n-jobs", type=int, default=-1)
     parser.add_argument("--output", default=DATA / "coverage.csv")
     options = parser.parse_args()

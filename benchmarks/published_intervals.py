@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from interval_coverage import own_cost_interval
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 
@@ -20,7 +21,6 @@ from plainscore.evaluation.intervals import (
     fold_interval,
 )
 from plainscore.evaluation.splits import REPEATS
-from plainscore.evaluation.trials import EVERYONE
 from plainscore.parallel import run_tasks
 
 NEW_PEOPLE = 10_000
@@ -35,7 +35,8 @@ CELLS = [
     ("score", 200, 0.5, 1, 200),
     ("score", 600, 0.8, 20, 200),
     ("score", 600, 0.8, 75, 200),
-    *((model, people, 0.8, 1, 100) for model in ("rules", "forest") for people in (60, 200)),
+    *(("rules", people, 0.8, 1, 100) for people in (60, 200)),
+    ("forest", 60, 0.8, 1, 100),
 ]
 
 
@@ -54,13 +55,6 @@ def drawn(population, people, size, seed):
         free[rows[-1]] = False
     rows = np.concatenate(rows)
     return X.iloc[rows], y.iloc[rows], np.arange(people) // size
-
-
-def own_cost_interval(differences):
-    """Our formula for the AUC, with constants chosen for a difference."""
-    judging = differences.held_out.var(axis=1, ddof=1).mean() / differences.folds
-    fitting = np.nanvar(differences.in_resamples[:, EVERYONE], ddof=1)
-    return differences.expected + 1.96 * np.sqrt(1.5 * judging + 0.5 * fitting) * np.array([-1, 1])
 
 
 def ledell(check):

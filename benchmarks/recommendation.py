@@ -1,7 +1,7 @@
 """Is the recommendation's AUC fair, also with gaps and on noise? Writes data/recommendation.csv.
 
 Each world gives 100 samples. The truth is the recommended card's AUC on 20,000 new people, who
-skip questions in the same way. Takes about 20 minutes of one core.
+skip questions in the same way. Takes about 25 minutes of one core.
 """
 
 from functools import partial

@@ -48,11 +48,13 @@ def test_true_costs_name_a_bad_setting(change, message):
 
 def test_the_coverage_script_writes_the_stored_tables_layout():
     script = runpy.run_path(str(DATA.parent / "benchmarks/interval_coverage.py"))
-    afresh, stored = script["run_cell"]("G", 2, 1), interval_coverage()
+    afresh, stored = script["run_cell"]("G", 2, 1), interval_coverage().query("digits != 'any'")
     assert list(stored["cell"].unique()) == list(script["CELLS"])
     assert (stored["samples"] == 500).all()
     assert list(afresh) == list(stored)
     about = list(afresh.loc[:, :"digits"])
     pd.testing.assert_frame_equal(
-        afresh[about], stored.loc[stored["cell"] == "G", about].reset_index(drop=True)
+        afresh[about],
+        stored.loc[stored["cell"] == "G", about].reset_index(drop=True),
+        check_dtype=False,
     )

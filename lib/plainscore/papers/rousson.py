@@ -12,8 +12,18 @@ def printed_figures() -> pd.DataFrame:
 
 
 def interval_coverage() -> pd.DataFrame:
-    """The simulation that ``benchmarks/interval_coverage.py`` wrote: a row per cell and score."""
-    return pd.read_csv(DATA / "coverage.csv", dtype={"digits": str})
+    """The simulation that ``benchmarks/interval_coverage.py`` wrote: a row per cell and score.
+
+    The rows whose ``digits`` are ``"any"`` are for a choice among scores, from
+    :func:`recommendation_record`: the ``"recommended"`` one, and the ``"winner"`` among lengths.
+    """
+    scores = pd.read_csv(DATA / "coverage.csv", dtype={"digits": str})
+    choices = recommendation_record().query("gaps == 'none'").rename(columns={"world": "cell"})
+    recommended = choices[["cell", "bias", "bias_error", "coverage"]].assign(method="recommended")
+    winner = choices[["cell"]].assign(bias=choices["winner_bias"], method="winner")
+    return pd.concat(
+        [scores, pd.concat([recommended, winner]).assign(digits="any")], ignore_index=True
+    )
 
 
 def recommendation_record() -> pd.DataFrame:
