@@ -38,11 +38,11 @@ def alone(work, X, y):
 
 
 def study(X, y):
-    return ps.cost_of_simplicity(X, y, resamples=RESAMPLES).summary()
+    return ps.cost_of_simplicity(X, y, resamples=RESAMPLES).to_frame()
 
 
 def short_study(X, y):
-    return ps.cost_of_simplicity(X, y, resamples=10).summary()
+    return ps.cost_of_simplicity(X, y, resamples=10).to_frame()
 
 
 def best_sum(X, y):
