@@ -14,7 +14,7 @@ from plainscore.errors import InputError, require_prevalence
 from plainscore.evaluation import calibration, delong
 from plainscore.evaluation.clusters import design_effect, reach, read_groups
 from plainscore.evaluation.cutoffs import rates, with_intervals
-from plainscore.evaluation.tally import finite_scores, tally_scores
+from plainscore.evaluation.tally import finite_scores
 from plainscore.questionnaire.outcome import binary_outcome
 from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
@@ -163,7 +163,7 @@ class Assessment(Result):
         table = rates(self._counts(at), self.share)
         inflation = np.ones(len(at))
         if self.groups is not None:
-            flagged = (self.risks[..., None] >= at - _ROUNDING).mean(axis=0)
+            flagged = self._flagged(at)
             effects = [
                 design_effect(who[:, None] * (flagged - flagged[who].mean(axis=0)), self.groups)
                 for who in (self.is_case, ~self.is_case)
@@ -189,7 +189,7 @@ class Assessment(Result):
         if self.prevalence is None:
             variance += share * (1 - share) * (found + odds * alarms) ** 2 / len(self.is_case)
         if self.groups is not None:
-            flagged = (self.risks[..., None] >= at - _ROUNDING).mean(axis=0)
+            flagged = self._flagged(at)
             gains = flagged * np.where(self.is_case[:, None], 1, -odds)
             variance *= design_effect(self._influence(gains), self.groups)
         columns = self._interval([(benefit, variance)]).T
@@ -278,9 +278,7 @@ class Assessment(Result):
     def _auc(self) -> tuple[float, float, float]:
         y, found = self.is_case, []
         for risks in self.risks:
-            tally, position = tally_scores(y, risks)
-            as_case, as_control = delong.placements(tally)
-            placed = np.where(y, as_case[position], as_control[position])
+            tally, placed = delong.own_placements(y, risks)
             auc = placed[y].mean()
             parts = (placed - auc) / np.where(y, y.sum(), (~y).sum())
             found.append((auc, delong.auc_variance(tally) * design_effect(parts, self.groups)))
@@ -293,6 +291,10 @@ class Assessment(Result):
         estimate, variance = np.mean(repeats, axis=0)
         margin = reach(self.groups) * np.sqrt(variance.clip(0))
         return np.array([estimate, estimate - margin, estimate + margin])
+
+    def _flagged(self, at: Array) -> Array:
+        """Person × threshold: the share of the repeats in which they are flagged."""
+        return (self.risks[..., None] >= at - _ROUNDING).mean(axis=0)
 
     def _counts(self, at: Array) -> pd.DataFrame:
         counts = {}

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from plainscore.arrays import Floats
 from plainscore.evaluation import delong
 from plainscore.evaluation.curve import RocCurve
-from plainscore.evaluation.tally import finite_scores, tally_scores
+from plainscore.evaluation.tally import finite_scores
 from plainscore.questionnaire.outcome import binary_outcome
 from plainscore.questionnaire.tables import require_same_rows
 from plainscore.results import Result, Summary
@@ -120,20 +120,13 @@ def compare_auc(
     is_case = binary_outcome(y, positive).is_case
     scores = finite_scores(first, "first score"), finite_scores(second, "second score")
     require_same_rows(y=y, first=first, second=second)
-    (curve_1, placed_1), (curve_2, placed_2) = (
-        _curve_and_placements(is_case, score, held_out) for score in scores
+    (tally_1, placed_1), (tally_2, placed_2) = (
+        delong.own_placements(is_case, score) for score in scores
     )
     gain = placed_1 - placed_2
     variance = _variance_of_mean(gain[is_case]) + _variance_of_mean(gain[~is_case])
-    return AucComparison(curve_1, curve_2, _names(first, second), variance)
-
-
-def _curve_and_placements(
-    is_case: NDArray[np.bool_], scores: Floats, held_out: bool
-) -> tuple[RocCurve, Floats]:
-    tally, position = tally_scores(is_case, scores)
-    as_case, as_control = delong.placements(tally)
-    return RocCurve(tally, held_out), np.where(is_case, as_case[position], as_control[position])
+    curves = RocCurve(tally_1, held_out), RocCurve(tally_2, held_out)
+    return AucComparison(*curves, _names(first, second), variance)
 
 
 def _variance_of_mean(values: Floats) -> float:

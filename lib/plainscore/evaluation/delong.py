@@ -8,8 +8,8 @@ variance of the AUC is the sum of the variances of those two averages.
 import numpy as np
 from scipy.special import expit, logit, ndtri, stdtrit
 
-from plainscore.arrays import Floats
-from plainscore.evaluation.tally import Tally
+from plainscore.arrays import Array, Floats
+from plainscore.evaluation.tally import Tally, tally_scores
 
 # Below this many people in a class, the normal approximation gets a warning.
 FEW = 10
@@ -23,6 +23,13 @@ def placements(tally: Tally) -> tuple[Floats, Floats]:
         (controls_below + tally.controls / 2) / tally.n_controls,
         (cases_above + tally.cases / 2) / tally.n_cases,
     )
+
+
+def own_placements(is_case: Array, scores: Floats) -> tuple[Tally, Floats]:
+    """The tally of the scores, and each person's placement."""
+    tally, position = tally_scores(is_case, scores)
+    as_case, as_control = placements(tally)
+    return tally, np.where(is_case, as_case[position], as_control[position])
 
 
 def auc_variance(tally: Tally) -> float:

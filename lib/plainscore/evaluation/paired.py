@@ -41,7 +41,7 @@ def compare_models(
     >>> ps.compare_models(short, twin.items["Q1"]).difference > 0
     True
     """
-    judged = [one.splits for one in (first, second) if hasattr(type(one), "in_folds")]
+    judged = [one.splits for one in (first, second) if hasattr(one, "in_folds")]
     if not judged:
         raise InputError(
             "Neither model was cross-validated. Give the results of validate; or, for two scores "
@@ -59,7 +59,7 @@ def compare_models(
 
 
 def _in_folds(model: Any, splits: Splits) -> Array:
-    if hasattr(type(model), "in_folds"):
+    if hasattr(model, "in_folds"):
         return model.in_folds
     scores = without_rounding_error(finite_scores(model))
     if len(scores) != len(splits.classes) or splits.classes.max() > 1:

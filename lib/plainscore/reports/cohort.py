@@ -15,14 +15,12 @@ from plainscore.questionnaire.codebook import codebook_of
 from plainscore.questionnaire.item import Item
 from plainscore.questionnaire.outcome import cases_and_controls
 from plainscore.questionnaire.sample import Sample
-from plainscore.reports.paper import Usefulness
+from plainscore.reports.paper import Usefulness, thinned
 from plainscore.reports.report import Report, Run
 from plainscore.results import Summary
 from plainscore.rough.rules import RuleSet
 from plainscore.scores.scorecard import Scorecard
 from plainscore.wording import counted
-
-_CUTOFFS_SHOWN = 15
 
 
 def cohort(
@@ -138,9 +136,7 @@ class CohortReport(Report):
     @property
     def telling_cutoffs(self) -> pd.DataFrame:
         """The cut-offs that part people. Of too many, an even choice."""
-        table = self.cutoffs.iloc[1:]
-        places = np.linspace(0, len(table) - 1, min(len(table), _CUTOFFS_SHOWN))
-        return table.iloc[places.round().astype(int)]
+        return thinned(self.cutoffs.iloc[1:])
 
     @property
     def updating(self) -> str:

@@ -15,6 +15,7 @@ from plainscore.questionnaire.sample import Sample
 from plainscore.results import Summary
 from plainscore.wording import counted, percent
 
+CUTOFFS_SHOWN = 15
 _AUCS = (0.7, 0.8, 0.9)
 
 
@@ -66,6 +67,12 @@ class Usefulness:
     @cached_property
     def _by(self) -> pd.DataFrame | None:
         return None if self.subgroups is None else self.assessment.by(self.subgroups)
+
+
+def thinned(cutoffs: pd.DataFrame) -> pd.DataFrame:
+    """The cut-offs; or of too many to print, an even choice."""
+    places = np.linspace(0, len(cutoffs) - 1, min(len(cutoffs), CUTOFFS_SHOWN))
+    return cutoffs.iloc[places.round().astype(int)]
 
 
 def participants(sample: Sample) -> pd.DataFrame:

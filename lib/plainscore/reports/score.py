@@ -22,7 +22,7 @@ from plainscore.questionnaire.item import Item
 from plainscore.questionnaire.sample import Sample
 from plainscore.questionnaire.saving import Model
 from plainscore.reports.forms import decimals
-from plainscore.reports.paper import Usefulness, size_check
+from plainscore.reports.paper import CUTOFFS_SHOWN, Usefulness, size_check, thinned
 from plainscore.reports.report import Report, Run, explorer
 from plainscore.results import Summary
 from plainscore.scores.item_table import item_table
@@ -32,7 +32,6 @@ from plainscore.scores.scorecard import Line, Scorecard, in_digits
 from plainscore.scores.study import cost_of_simplicity
 from plainscore.wording import counted, interval_words, percent
 
-_CUTOFFS_SHOWN = 15
 _NAMED_BARS = 30
 
 
@@ -96,10 +95,9 @@ class ScoreReport(Report):
     def telling_cutoffs(self) -> pd.DataFrame:
         """The cut-offs that flag some people but not all. Of too many, an even choice."""
         table = self.cutoffs.query("sensitivity > 0 and specificity > 0")
-        if len(table) > _CUTOFFS_SHOWN:
+        if len(table) > CUTOFFS_SHOWN:
             table = table.query("sensitivity > 0.05 and specificity > 0.05")
-        places = np.linspace(0, len(table) - 1, min(len(table), _CUTOFFS_SHOWN))
-        return table.iloc[places.round().astype(int)]
+        return thinned(table)
 
     @property
     def rows(self) -> list[dict[str, Any]]:

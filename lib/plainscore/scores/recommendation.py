@@ -185,6 +185,7 @@ class Recommendation(Result):
     ``refined`` score on the same folds. ``method`` is ``"short"`` or ``"total"``, and ``digits``
     the most points for a step. ``plain_total`` has the AUC of the items' total, where they form a
     scale, and ``held_out`` each person's risks from the choices made without them.
+    ``in_folds`` holds the held-out AUCs, by repeat and fold.
     """
 
     method: str
@@ -201,7 +202,7 @@ class Recommendation(Result):
     cost_high: float
     plain_total: pd.Series | None
     held_out: HeldOut
-    fold_aucs: Array
+    in_folds: Array
 
     @property
     def items(self) -> int:
@@ -220,11 +221,6 @@ class Recommendation(Result):
     def splits(self) -> Splits:
         """The folds."""
         return self.held_out.splits
-
-    @property
-    def in_folds(self) -> Array:
-        """Repeat × fold: the held-out AUCs."""
-        return self.fold_aucs
 
     def assess(self, prevalence: float | None = None) -> Assessment:
         """Calibration, net benefit and the rest of :func:`assess`, from the held-out risks."""
