@@ -81,9 +81,21 @@ def test_ridge_shares_a_weight_between_duplicates(small):
     assert coef["copy"] == pytest.approx(coef["Q3"])
 
 
+def test_a_table_with_more_items_than_rows_gets_its_card_but_not_the_papers_scores():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(0, 2, (60, 70))).add_prefix("q")
+    y = X["q5"] ^ (rng.random(60) < 0.05)
+    study = ps.cost_of_simplicity(X, y, max_items=2)
+    points = study.recommendation.score.points_
+    assert points[points != 0].index.tolist() == ["q5"]
+    assert "more such people than items" in study.notes[0]
+    with pytest.raises(ps.InputError, match="more such people than items"):
+        study.score("mle", 1)
+
+
 def test_more_items_than_rows():
     X, y = ps.datasets.population(40).sample(30)
-    for fit in (ps.PointScore("mle").fit, ps.PointScore("backward").fit, ps.cost_of_simplicity):
+    for fit in (ps.PointScore("mle").fit, ps.PointScore("backward").fit):
         with pytest.raises(ps.InputError, match=r"40 items but only 30 rows.*lasso"):
             fit(X, y)
     # The conditions that define LASSO's minimum.

@@ -5,6 +5,7 @@ from scipy.special import expit, log_expit, logit
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.maths.curvature import Solver, solve_directly
 
 # Under separation the likelihood has no maximum. This trace of a ridge gives every fit exactly
 # one, so nothing depends on where a solver stopped. It moves finite estimates by about 1e-8.
@@ -23,6 +24,7 @@ def newton(
     *,
     counts: Array | None = None,
     start: Array | None = None,
+    solve: Solver = solve_directly,
 ) -> Array:
     """The coefficients at which the penalised loss is least. The first column of ``X`` is ones.
 
@@ -40,17 +42,14 @@ def newton(
     for _ in range(_MOST_STEPS):
         missed = expit(-side * (X @ b))  # each person's chance of what did not happen
         pull = X.T @ (share * side * missed) - l2 * b
-        # A matrix times its own transpose takes half the work of another product.
         scaled = X * np.sqrt(share * missed * (1 - missed))[:, None]
-        curvature = scaled.T @ scaled
-        curvature[np.diag_indices(len(b))] += l2
 
         # LASSO holds an item at 0 until it pulls harder than its penalty, and stops it there again.
         sign = np.sign(np.where(b == 0, pull, b))
         moving = (b != 0) | (np.abs(pull) > l1)
         step = np.zeros(len(b))
-        among_moving = curvature if moving.all() else curvature[np.ix_(moving, moving)]
-        step[moving] = np.linalg.solve(among_moving, (pull - l1 * sign)[moving])
+        among_moving = scaled if moving.all() else scaled[:, moving]
+        step[moving] = solve(among_moving, l2[moving], (pull - l1 * sign)[moving])
         while True:
             better = np.where((l1 > 0) & ((b + step) * sign < 0), 0, b + step)
             if (reached := loss(better)) <= least * (1 + 1e-14 * max(np.abs(b).sum(), 1)):

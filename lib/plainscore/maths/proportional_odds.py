@@ -12,6 +12,7 @@ from scipy.special import expit, log_expit, logit
 
 from plainscore.arrays import Array
 from plainscore.errors import InputError
+from plainscore.maths.curvature import Solver, solve_directly
 from plainscore.maths.newton import TRACE_OF_RIDGE, ZERO
 
 _MOST_STEPS = 1000
@@ -61,6 +62,7 @@ def fit_proportional_odds(
     l2: Array,
     tolerance: float = 1e-7,
     offset: Array | float = 0,
+    solve: Solver = solve_directly,
 ) -> tuple[Array, Array]:
     """The intercepts and the coefficients, by Newton's method with a ridge penalty ``l2``.
 
@@ -70,7 +72,8 @@ def fit_proportional_odds(
     # A person's class lies between two thresholds: one that was reached, and one that was not.
     indicators = np.eye(thresholds + 1)[classes]
     reached, missed = np.c_[indicators[:, 1:], X], np.c_[indicators[:, :-1], X]
-    between = (reached - missed)[:, :thresholds]
+    # The log of a person's chance is a sum of three terms, and each bends along one direction.
+    directions = np.vstack([reached, missed, reached - missed])
     below_all = np.where(classes == 0, np.inf, offset)
     above_all = np.where(classes == thresholds, -np.inf, offset)
     l2 = np.r_[np.full(thresholds, TRACE_OF_RIDGE), l2]
@@ -90,10 +93,8 @@ def fit_proportional_odds(
         up, down = expit(-upper), expit(lower)
         apart = np.exp(lower - upper) / -np.expm1(lower - upper)
         pull = reached.T @ (share * (up + apart)) - missed.T @ (share * (down + apart)) - l2 * b
-        curvature = (reached.T * (share * up * (1 - up))) @ reached + np.diag(l2)
-        curvature += (missed.T * (share * down * (1 - down))) @ missed
-        curvature[:thresholds, :thresholds] += (between.T * (share * apart * (1 + apart))) @ between
-        step = np.linalg.solve(curvature, pull)
+        bends = share * np.array([up * (1 - up), down * (1 - down), apart * (1 + apart)])
+        step = solve(np.sqrt(bends).reshape(-1, 1) * directions, l2, pull)
         while (lowered := loss(b + step)) > least * (1 + 1e-14 * max(np.abs(b).sum(), 1)):
             step /= 2
         b, least = b + step, lowered

@@ -21,7 +21,7 @@ from plainscore.scores.card.ordered import OrderedCard
 from plainscore.scores.card.scorecard import Scorecard
 from plainscore.scores.length_choice import lengths_in_order
 from plainscore.scores.short.search import RIDGE
-from plainscore.wording import counted, joined, listed
+from plainscore.wording import joined, listed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -120,12 +120,6 @@ class OrderedScoreReport(OrderedReport):
 
     def __init__(self, sample: Sample, run: Run, tolerance: float, **settings: Any) -> None:
         super().__init__(sample, run)
-        if len(sample.names) >= len(sample):
-            raise InputError(
-                f"There are {counted(len(sample.names), 'item')} but only "
-                f"{counted(len(sample), 'row')}, and a score needs more rows. Choose fewer with "
-                f"{option('items')}."
-            )
         self._require_enough_in_each_class()
         self.tolerance = tolerance
         self.lengths = lengths_in_order(

@@ -17,7 +17,6 @@ from plainscore.evaluation.intervals import PUBLISHED_METHOD, own_interval_words
 from plainscore.evaluation.paired import compare_models
 from plainscore.evaluation.splits import REPEATS
 from plainscore.model.base import Model
-from plainscore.options import option
 from plainscore.reports.cutoffs import CutoffTables
 from plainscore.reports.paper import Usefulness
 from plainscore.reports.report import Report, Run
@@ -63,12 +62,6 @@ class ScoreReport(Report):
         **settings: Any,
     ) -> None:
         super().__init__(sample, run)
-        items, people = len(sample.names), len(sample)
-        if items >= people:
-            raise InputError(
-                f"There are {counted(items, 'item')} but only {counted(people, 'row')}, and "
-                f"a score needs more rows. Choose fewer with {option('items')}."
-            )
         self.cases, self.prevalence = int(yes_no_of(sample).is_case.sum()), prevalence
         rival_totals = None
         if rival is not None:

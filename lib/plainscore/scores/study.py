@@ -14,7 +14,7 @@ from plainscore.arrays import Array, is_numeric
 from plainscore.coding.outcomes.horizon import has_enough_follow_up
 from plainscore.coding.outcomes.words import weighting_in_words
 from plainscore.coding.sample import Sample
-from plainscore.errors import InputError
+from plainscore.errors import InputError, require_choice
 from plainscore.evaluation.clusters import FEWEST_GROUPS, read_groups, require_no_repeats
 from plainscore.evaluation.intervals import (
     PUBLISHED_METHOD,
@@ -39,7 +39,7 @@ from plainscore.scores.batched.design import Design
 from plainscore.scores.batched.penalised import Penalty, check_penalty, is_cross_validated
 from plainscore.scores.batched.refitter import BatchRefitter
 from plainscore.scores.length_choice import USUAL_MOST_ITEMS, LengthChoice
-from plainscore.scores.point_score import PointScore, check_method, fit_notes, score_name
+from plainscore.scores.point_score import PointScore, fit_notes, score_name
 from plainscore.scores.recommendation import Recommendation
 from plainscore.scores.rounding import read_digits
 from plainscore.scores.score_sample import (
@@ -145,6 +145,8 @@ def cost_of_simplicity(
     methods = list(dict.fromkeys([methods] if isinstance(methods, str) else methods))
     if not methods:
         raise InputError(f"methods is empty. Give some of {listed(METHODS)}.")
+    for method in methods:
+        require_choice("method", method, METHODS)
     others = KEPT_PENALTIES if other_penalties is None else as_list(other_penalties)
     for each in [*others, penalty]:
         check_penalty(each)
@@ -166,11 +168,9 @@ def cost_of_simplicity(
     )
 
     complete = _complete_rows(everyone)
-    if complete is None:
+    if complete is None or (_is_too_wide(complete) and not set(methods) <= set(PENALISED)):
         return Study(lengths, splits, None, penalty, (penalty,), tolerance)
     answers, own_splits = answer_matrix(complete), splits
-    for method in methods:
-        check_method(method, answers, int((~yes_no_of(complete).is_known).sum()))
     if len(complete) < len(everyone):
         own_splits = Splits.draw(
             yes_no_of(complete), splits.resamples, splits.seed, complete.group_numbers
@@ -191,6 +191,11 @@ def cost_of_simplicity(
     return study if defer else study.completed()
 
 
+def _is_too_wide(sample: Sample) -> bool:
+    """Maximum likelihood needs more rows with a known outcome than items."""
+    return bool(yes_no_of(sample).is_known.sum() <= len(sample.names))
+
+
 def _complete_rows(everyone: Sample) -> Sample | None:
     """The numeric items, for those who answered them all; or None if too few did."""
     is_number = np.array([is_numeric(column) for column in everyone.columns.values()])
@@ -203,8 +208,7 @@ def _complete_rows(everyone: Sample) -> Sample | None:
     outcome = yes_no_of(complete)
     smaller_class = np.bincount(outcome.strata, outcome.is_known, minlength=2).min()
     has_few_groups = complete.groups is not None and complete.groups.nunique() < FEWEST_GROUPS
-    has_few_rows = outcome.is_known.sum() <= is_number.sum()
-    if smaller_class < SMALLEST_CLASS or has_few_rows or has_few_groups:
+    if smaller_class < SMALLEST_CLASS or _is_too_wide(complete) or has_few_groups:
         return None
     return complete if has_enough_follow_up(outcome.follow_up, outcome.is_case) else None
 
@@ -460,7 +464,7 @@ class Study(Result):
         followed = "" if self.splits.outcome.follow_up is None else " and enough follow-up"
         return (
             f"Too few people have a complete row of numbers{followed} for the paper's twenty "
-            "scores."
+            "scores. Maximum likelihood and backward selection need more such people than items."
         )
 
     @property

@@ -24,11 +24,8 @@ def cutoff_table(
     lowered = cutoffs if at is None else lowered_by_rounding(tally, cutoffs)
     scores_flagged = np.searchsorted(-tally.scores, -lowered, side="right")
     tp, fp = tally.true_positives[scores_flagged], tally.false_positives[scores_flagged]
-    table = pd.DataFrame(
-        {"tp": tp, "fn": tally.n_cases - tp, "fp": fp, "tn": tally.n_controls - fp},
-        index=pd.Index(cutoffs, name="cutoff"),
-    )
-    table = rates(table, share)
+    counts = {"tp": tp, "fn": tally.n_cases - tp, "fp": fp, "tn": tally.n_controls - fp}
+    table = pd.DataFrame(counts | _rates(share, **counts), pd.Index(cutoffs, name="cutoff"))
     if intervals:
         table = with_intervals(table, prevalence)
     if cost_ratio is None:
@@ -52,19 +49,24 @@ def lowered_by_rounding(tally: Tally, cutoffs: Floats) -> Floats:
 
 def rates(counts: pd.DataFrame, share: float) -> pd.DataFrame:
     """The counts ``tp``, ``fn``, ``fp`` and ``tn``, with their rates at this share of cases."""
-    sensitivity = counts["tp"] / (counts["tp"] + counts["fn"])
-    specificity = counts["tn"] / (counts["tn"] + counts["fp"])
+    cells = {name: counts[name].to_numpy() for name in ("tp", "fn", "fp", "tn")}
+    return counts.assign(**_rates(share, **cells))
+
+
+@np.errstate(invalid="ignore")  # If nobody is flagged, there is no positive predictive value.
+def _rates(share: float, tp: Array, fn: Array, fp: Array, tn: Array) -> dict[str, Array]:
+    sensitivity, specificity = tp / (tp + fn), tn / (tn + fp)
 
     # Bayes' rule: the four cells as shares of a population with this prevalence.
     found, missed = share * sensitivity, share * (1 - sensitivity)
     cleared, false_positives = (1 - share) * specificity, (1 - share) * (1 - specificity)
-    return counts.assign(
-        sensitivity=sensitivity,
-        specificity=specificity,
-        ppv=found / (found + false_positives),
-        npv=cleared / (cleared + missed),
-        youden=sensitivity + specificity - 1,
-    )
+    return {
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "ppv": found / (found + false_positives),
+        "npv": cleared / (cleared + missed),
+        "youden": sensitivity + specificity - 1,
+    }
 
 
 def with_intervals(
@@ -102,7 +104,7 @@ def with_intervals(
     for name, (low, high) in intervals.items():
         columns[f"{name}_low"] = low
         columns[f"{name}_high"] = high
-    return table.assign(**columns)
+    return pd.concat([table, pd.DataFrame(columns, table.index)], axis=1)
 
 
 def wilson(hits: Array | float, misses: Array | float) -> Array:

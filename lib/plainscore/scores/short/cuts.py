@@ -1,6 +1,7 @@
 """Where a measurement may be cut: at round numbers, with enough people between them."""
 
 import math
+from bisect import bisect_left
 from itertools import pairwise
 from typing import Any
 
@@ -64,27 +65,29 @@ def round_cuts(
     ``person_of`` numbers the people, where some have several rows, and one row is ``worth`` so many
     independent people. The ``weights`` have a mean of 1.
     """
-    order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
-    ordered, rows = values[order], len(order)
-    weight_before = np.concatenate([[0], weights[order].cumsum()])
-    cases_before = np.concatenate([[0], (weights * is_case)[order].cumsum()])
+    answered = np.flatnonzero(~np.isnan(values))
+    order, rows = answered[values[answered].argsort()], len(answered)
+    # The search reads one number at a time, which is far quicker from a view than from an array.
+    ordered = values[order].data
+    weight_before = _sums_before(weights[order]).data
+    cases_before = _sums_before((weights * is_case)[order]).data
 
     def people(start: int, end: int) -> int:
         return end - start if person_of is None else len(np.unique(person_of[order[start:end]]))
 
     def cases_and_controls(start: int, end: int) -> tuple[float, float]:
-        cases = float(cases_before[end] - cases_before[start])
-        return worth * cases, worth * (float(weight_before[end] - weight_before[start]) - cases)
+        cases = cases_before[end] - cases_before[start]
+        return worth * cases, worth * (weight_before[end] - weight_before[start] - cases)
 
     def roundest_cut(start: int, end: int) -> tuple[float, int] | None:
         """The cut, and the first row above it."""
         # Where most values are equal, there may be no cut near the middle.
         for margin in (max((end - start) // 5, fewest), fewest):
-            low, high = float(ordered[start + margin - 1]), float(ordered[end - margin])
+            low, high = ordered[start + margin - 1], ordered[end - margin]
             if low < high:
                 cut = roundest(low, high)
-                middle = int(ordered.searchsorted(cut))
-                if min(people(start, middle), people(middle, end)) >= fewest:
+                middle = bisect_left(ordered, cut, start, end)
+                if people(start, middle) >= fewest and people(middle, end) >= fewest:
                     return cut, middle
         return None
 
@@ -95,13 +98,22 @@ def round_cuts(
         is_wide = end - start > _WIDE_BAND * rows
         # After a cut at 10, one at 15 or 20 is round, and one at 19 is not.
         is_round_tail = (start == 0 or end == rows) and abs(cut - last_cut) < 3.5 * unit_of(cut)
-        below, above = cases_and_controls(start, middle), cases_and_controls(middle, end)
-        if is_wide or is_round_tail or _jumps(*below, *above):
+        if (
+            is_wide
+            or is_round_tail
+            or _jumps(*cases_and_controls(start, middle), *cases_and_controls(middle, end))
+        ):
             return [*cuts_between(start, middle, cut), cut, *cuts_between(middle, end, cut)]
         return []
 
     fewest = fewest_in_a_band(people(0, rows))
     return np.array(cuts_between(0, rows, math.nan))
+
+
+def _sums_before(values: Array) -> Array:
+    sums = np.zeros(len(values) + 1)
+    values.cumsum(out=sums[1:])
+    return sums
 
 
 def _jumps(a: float, b: float, c: float, d: float) -> bool:

@@ -5,12 +5,14 @@ each box. The penalties come from the marginal likelihood, so nothing is random.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
 from plainscore.arrays import Array
+from plainscore.maths.curvature import solve_under_a_ridge
+from plainscore.maths.linear_ridge import LinearRidge
 from plainscore.maths.newton import newton
 from plainscore.maths.proportional_odds import (
     class_chances,
@@ -81,11 +83,12 @@ class _Fit(NamedTuple):
 def _ridge(binned: Binned, X: Array, l2: Array, start: Array | None = None) -> _Fit:
     """A logistic regression; or for classes in order, one with proportional odds."""
     own, weights, classes = X[binned.rows], binned.weights, binned.ordered_classes
+    rough: dict[str, Any] = {"tolerance": _TOLERANCE, "solve": solve_under_a_ridge}
     if classes is None:
-        b = newton(own, binned.is_case, 0 * l2, l2, _TOLERANCE, counts=weights, start=start)
+        b = newton(own, binned.is_case, 0 * l2, l2, counts=weights, start=start, **rough)
         fitted = expit(own @ b)
         return _Fit(b, expit(X @ b), binned.is_case - fitted, fitted * (1 - fitted))
-    intercepts, b = fit_proportional_odds(own[:, 1:], classes, weights, l2[1:], _TOLERANCE)
+    intercepts, b = fit_proportional_odds(own[:, 1:], classes, weights, l2[1:], **rough)
     linear, ranks = X[:, 1:] @ b, np.unique(binned.target)
     risks = class_chances(intercepts, linear) @ (ranks - ranks[0]) / np.ptp(ranks)
     residuals = residuals_and_information(intercepts, linear[binned.rows], classes)
@@ -118,25 +121,24 @@ def _straight_terms(binned: Binned) -> tuple[Array, Array]:
 
 def _penalties(Z: Array, binned: Binned) -> Array:
     """A ridge penalty for each centred column, from a linear model of the outcome."""
+    if not Z.size:
+        return np.empty(0)
     worth, y = binned.worth, binned.target - binned.mean(binned.target)
-    people, variance = worth * len(Z), binned.mean(y**2)
-    if binned.is_weighted:
-        Z, y = np.sqrt(binned.weights)[:, None] * Z, np.sqrt(binned.weights) * y
-    sizes, axes = np.linalg.eigh(worth * (Z.T @ Z))
-    along = worth * y @ Z @ axes
+    people = worth * len(Z)
+    scale = np.sqrt(worth * binned.weights)
+    ridge = LinearRidge(scale[:, None] * Z, scale * y)
 
     # 1. One penalty for all: the likeliest, given these outcomes.
-    shrunk = sizes.clip(0) + _PENALTIES[:, None]
-    unexplained = people * variance - (along**2 / shrunk).sum(axis=1)
-    deviance = people * np.log(unexplained) + np.log(shrunk / _PENALTIES[:, None]).sum(axis=1)
-    signal = np.sqrt(max(sizes.sum(), 1e-12) / unexplained / _PENALTIES)  # Items may be constant.
+    unexplained, log_determinants = ridge.evidence(_PENALTIES)
+    deviance = people * np.log(unexplained) + log_determinants
+    squares = max(ridge.products.trace(), 1e-12)  # Items may be constant.
+    signal = np.sqrt(squares / unexplained / _PENALTIES)
     log_prior = (_SIGNAL_SHAPE - 1) * np.log(signal) - _SIGNAL_RATE * signal
     best = (deviance - 2 * log_prior).argmin()
     common, noise = _PENALTIES[best], unexplained[best] / people
 
     # 2. One step of MacKay's update gives a large coefficient a smaller penalty of its own.
-    b = axes @ (along / shrunk[best])
-    determined = 1 - axes**2 @ (common / shrunk[best])
+    b, determined = ridge.fit(common)
     own = (_DEGREES_OF_FREEDOM + determined) / (_DEGREES_OF_FREEDOM / common + b**2 / noise)
     # As in discriminant analysis, a linear coefficient divided by the noise is one of log-odds.
     return np.maximum(own * noise, _LEAST_PENALTY)
