@@ -37,10 +37,16 @@ class Ranked:
 
     name: Any
     values: Array
-    ranks: Codes
+    ranks: Array
 
     @classmethod
     def of(cls, name: Hashable, column: Array) -> "Ranked":
+        if is_numeric(column) and len(column) and 0 <= column.min() <= column.max() < 256:
+            small = column.astype(np.uint8)
+            if (small == column).all():  # To count ratings is quicker than to look each one up.
+                is_seen = np.bincount(small) > 0
+                values = np.flatnonzero(is_seen).astype(column.dtype)
+                return cls(name, values, (is_seen.cumsum() - 1).astype(np.int16).take(small))
         places, values = pd.factorize(column)
         order = np.argsort(values if is_numeric(column) else values.astype(str))
         return cls(name, values[order], np.append(np.argsort(order), len(values))[places])

@@ -68,10 +68,10 @@ def _is_rare_without(
     from the others. People who gave no answer are not counted among the others. This is for
     items with few answers, since a measurement can be cut where fewer people meet the condition.
     """
-    answered = np.array([column.ranks < len(column.values) for column in candidates.columns])
     counts = candidates.counts
-    cases = (answered @ (counts * is_case))[candidates.column_of] - support
-    others = (answered @ counts)[candidates.column_of] - matched
+    weights = np.array([counts * is_case, counts])
+    answered = np.array([weights @ (one.ranks < len(one.values)) for one in candidates.columns])
+    cases, others = answered[candidates.column_of].T - [support, matched]
     is_lowered = 2 * cases * (counts @ ~is_case) <= (others - cases) * (counts @ is_case)
     has_few = np.array([len(column.values) <= _FEW_ANSWERS for column in candidates.columns])
     is_lowered &= has_few[candidates.column_of]
