@@ -1,7 +1,9 @@
 """Nothing that a command writes rests on fewer than five people."""
 
 import json
+from itertools import combinations_with_replacement
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import plainscore as ps
+from plainscore.model.risks import RiskTable
 from plainscore.reports.disclosure import Disclosure
 
 
@@ -147,3 +150,123 @@ def test_no_band_rests_on_one_persons_visits():
         return len(set(person[lowest.holds(age)]))
 
     assert people_in_lowest_band() < 5 <= people_in_lowest_band(group="id")
+
+
+def follows(known, wanted):
+    """Whether adding and subtracting the known sums gives this one. Each is a mask of people."""
+    known = np.array(known, float).T
+    return np.allclose(known @ np.linalg.lstsq(known, wanted.astype(float))[0], wanted)
+
+
+def small_counts_that_follow(known, totals, fewest):
+    """The runs of totals that too few people have, and whose count follows from the known sums."""
+    ends = combinations_with_replacement(np.unique(totals), 2)
+    runs = {(low, high): (low <= totals) & (totals <= high) for low, high in ends}
+    return [ends for ends, run in runs.items() if run.sum() < fewest and follows(known, run)]
+
+
+def counts_on_form(model, totals):
+    known = [np.ones(len(totals), bool)]
+    for row in model.risks.rows:
+        if row.people is not None:
+            known.append(row.band.holds(totals))
+            assert known[-1].sum() == row.people
+    return known
+
+
+@given(st.lists(st.integers(0, 12), min_size=2, max_size=10).filter(lambda one: sum(one) >= 5))
+def test_no_small_count_follows_from_a_table_of_risks(counts):
+    totals = np.repeat(np.arange(len(counts)), counts).astype(float)
+    risks = RiskTable.fit(totals, totals > 3, -2, 0.5, pooled=True)
+    known = counts_on_form(SimpleNamespace(risks=risks), totals)
+    assert small_counts_that_follow(known, totals, 5) == []
+
+
+def test_a_small_count_is_withheld_with_one_neighbour_wherever_the_card_goes(tmp_path):
+    x = np.repeat(np.arange(5), [30, 20, 3, 25, 22])
+    card = ps.PointScore("mle", 1).fit(pd.DataFrame({"x": x}), np.arange(100) % 5 < x).card()
+    card.save(tmp_path / "m.json")
+    for one in (card, ps.load(tmp_path / "m.json"), ps.Scorecard.from_boxes(card.boxes())):
+        assert [row.people for row in one.risks.rows] == [30, 20, None, None, 22]
+        assert one.printed_risks.in_words()["People"].tolist() == ["30", "20", "–", "–", "22"]
+    assert "For privacy, a dash" in " ".join(repr(card.form()).split())
+
+
+@pytest.mark.parametrize("fewest", [1, 5, 12])
+@pytest.mark.parametrize("command", ["score", "edit", "rules", "assess"])
+def test_no_small_count_follows_from_the_form_and_the_cutoffs(run, table, command, fewest):
+    options = ["x.csv", "--outcome=ill", f"--fewest-people={fewest}", "--json", "--save=m.json"]
+    if command == "assess":
+        ps.PointScore("mle", 3).fit(table[["q1", "q2", "q3", "q4"]], table["ill"]).save("old.json")
+        options = ["old.json", *options, "--update=slope"]
+    else:
+        options += ["--items=q1:q4,age", "--as-is=age"]
+    options += ["--resamples=2", "--methods=ridge"] if command == "score" else []
+    result, model = result_of(run(command, *options)), ps.load("m.json")
+    totals = model.apply(table)["total"].to_numpy(float)
+    known = counts_on_form(model, totals)
+    assert len(known) > 1 or fewest > 5
+    if fewest == 1:
+        assert len(known) == 1 + len(model.risks.rows)
+    known += [totals >= row["cutoff"] for row in result["cutoffs"]]
+    known += [totals == row["total"] for row in result.get("totals", [])]
+    assert small_counts_that_follow(known, totals, fewest) == []
+
+
+def test_the_form_of_ordered_classes_follows_the_option(run, table):
+    table.assign(grade=table["ill"] + (table["q4"] == 3)).to_csv("x.csv", index=False)
+    options = ["x.csv", "--outcome=grade", "--class-order=0,1,2", "--items=q1:q3,age", "--json"]
+    for fewest in (1, 20):
+        saving = ["--as-is=age", f"--fewest-people={fewest}", "--save=m.json"]
+        result, card = result_of(run("score", *options, *saving)), ps.load("m.json")
+        totals = card.apply(table)["total"].to_numpy(float)
+        assert small_counts_that_follow(counts_on_form(card, totals), totals, fewest) == []
+        assert any(row["people"] is None for row in result["chances"]) == (fewest == 20)
+
+
+def test_two_withheld_cells_are_not_one_person_each():
+    counts = np.array([[1], [1], [30], [9]])
+    withheld = Disclosure(5, np.arange(1)).withheld_cells(counts)
+    assert withheld.ravel().tolist() == [True, True, False, True]
+
+
+def by_ward(**cases_and_controls):
+    rows = [
+        (ward, ill)
+        for ward, counts in cases_and_controls.items()
+        for ill in np.repeat([1, 0], counts)
+    ]
+    table = pd.DataFrame(rows, columns=["ward", "ill"])
+    noise = np.random.default_rng(0).normal(size=len(table))
+    return table.assign(q1=np.digitize(table["ill"] + noise, [0, 1]))
+
+
+def test_the_subgroups_do_not_show_what_the_participants_withhold(run, tmp_path):
+    by_ward(a=(2, 40), b=(30, 20), c=(10, 50)).to_csv(tmp_path / "x.csv", index=False)
+    book = ps.propose_codebook(pd.read_csv(tmp_path / "x.csv"))
+    book.write(tmp_path / "c.csv")
+    options = ["--outcome=ill", "--codebook", tmp_path / "c.csv", "--by=ward", "--json"]
+    result = result_of(run("rules", tmp_path / "x.csv", *options))
+    wards = [row for row in result["participants"] if row["item"] == "ward"]
+    withheld = {row["shown"] for row in wards if row["ill: 1"] == "–"}
+    assert withheld == {row["subgroup"] for row in result["subgroups"] if row["cases"] is None}
+    assert "a" in withheld and len(withheld) == 2
+
+
+def test_a_rule_has_no_counts_that_would_give_a_withheld_cell(run, tmp_path, monkeypatch):
+    """Of all 42 cases, 40 were emergencies. So the other 2 would follow."""
+    monkeypatch.chdir(tmp_path)
+    table = by_ward(no=(2, 70), yes=(40, 80)).rename(columns={"ward": "emergency"})
+    table.to_csv("x.csv", index=False)
+    options = ["rules", "x.csv", "--outcome=ill", "--items=emergency,q1"]
+    result = result_of(run(*options, "--json", "--save=m.json"))
+    alone = [row for row in result["rules"] if row["rule"].startswith("If emergency is yes, then")]
+    assert [row["matched"] for row in alone] == [None]
+    model = ps.load("m.json")
+    ps.export(model, "rules.csv", to="table")
+    for one in (model, ps.load("rules.csv")):
+        assert one[alone[0]["number"] - 1].counts == (0, 0) and not one.is_edited
+        assert "of 120" not in repr(one.form()) + repr(one.sentences())
+        assert "had the outcome" in repr(one.form())
+    assert "40 of 120" in run(*options, "--fewest-people=1", "--save=all.json").stdout
+    pd.testing.assert_frame_equal(model.apply(table), ps.load("all.json").apply(table))

@@ -153,18 +153,19 @@ def test_each_item_alone_names_its_level_and_gives_no_backward_cut_off(written, 
     is_male = table["sex"] == "Male"
     assert rows["sex: Male"][0] == f"{is_male.mean():.2f}"
     assert rows["sex: Male"][3:5] == ["Male", f"{is_male[table['died'] == 1].mean():.0%}"]
-    assert [row["level"] for row in result["items"]] == [None, None, "Male", "Emergency"]
+    assert [row["level"] for row in result["items"]] == [None, None, "Male", None]
     assert (
         "low values go with" in ps.item_table(table[["pressure"]], table["died"]).summary().headline
     )
 
 
 @pytest.mark.parametrize("written", ["score"], indirect=True)
-def test_an_item_whose_counts_are_withheld_has_no_sensitivity(written, run, ward):
+def test_an_item_whose_counts_are_withheld_has_no_results(written, run, ward):
     _, result, page, _ = written
     assert rows_of(page, "Participants")[-1][3:5] == ["–", "–"]
-    assert rows_of(page, "Items")[-1][4:7] == ["Emergency", "–", "–"]
-    assert result["items"][-1]["sensitivity"] is result["items"][-1]["specificity"] is None
+    assert not any("Emergency" in row for row in rows_of(page, "Items"))
+    for name in ("mean", "odds_ratio", "auc", "p_value", "sensitivity", "specificity"):
+        assert result["items"][-1][name] is None
     for name in ("Participants", "Items"):
         notes = page.select_one(f'[aria-label="{name}"]').find_next_siblings("p", limit=2)
         assert any("--fewest-people=1" in note.text for note in notes)

@@ -148,7 +148,9 @@ def test_restating_keeps_the_people_and_updating_counts_the_new_ones(estimator, 
 
     later = sample.take(slice(150, None))
     updated = model.updated(model.apply(later)["total"], later.outcome)
-    assert updated.by_total()["people"].sum() == 250 and "250 people" in updated.about.update
+    shown = updated.by_total().dropna(subset="people")
+    assert shown["people"].tolist() == rows_of(shown, model.apply(later)["total"]).sum(1).tolist()
+    assert len(shown) > 5 and "250 people" in updated.about.update
     assert updated.apply(later)["risk"].mean() == pytest.approx(later.outcome.mean(), abs=1e-5)
     updated.save(tmp_path / "model.json")
     loaded = ps.load(tmp_path / "model.json")

@@ -48,17 +48,23 @@ def text_of(rules):
 
 
 def test_rules_on_one_item_become_bands_with_their_own_votes_and_counts():
+    rules = replace(RULES, rules=(*RULES[:2], replace(RULES[2], counts=(4, 5)), *RULES[3:]))
     assert (
         "age: tick one "
         "[ ] under 20 (2 of 40 had the outcome) -1 "
         "[ ] 20 to under 55 0 "
         "[ ] 55 to under 60 (20 of 90 had the outcome) +3 "
-        "[ ] 60 to under 85 (58 of 107 had the outcome) +5 "
-        "[ ] 85 or more +9 "
+        "[ ] 60 to under 85 (55 of 101 had the outcome) +5 "
+        "[ ] 85 or more (5 of 9 had the outcome) +9 "
         "Other rules that raise the risk "
         "[ ] job: cook / nurse (40 of 110 had the outcome) +1 "
-    ) in text_of(RULES)
+    ) in text_of(rules)
     assert "true for" not in text_of(RULES) + RULES.form().to_html()
+
+
+def test_no_band_has_a_count_if_the_others_would_give_a_small_one():
+    assert "[ ] 55 to under 60 +3 [ ] 60 to under 85 +5 [ ] 85 or more +9" in text_of(RULES)
+    assert "cook / nurse (40 of 110 had the outcome)" in text_of(RULES)
 
 
 def test_rows_without_bands_are_numbered_in_turn():

@@ -152,6 +152,7 @@ class Model(Result):
         It has the ``lowest`` and ``highest`` of its totals, their ``risk`` with a 95% interval from
         ``low`` to ``high``, and the number of ``people`` who had them. Where the totals of a row
         keep their own risks, ``risk`` is NaN, and those run from ``least`` to ``most``.
+        ``people`` is NaN where the form withholds it.
         """
         return self.printed_risks.to_frame()
 

@@ -24,7 +24,7 @@ def class_rows(totals: Array, line: OrderedLine, person: Array | None, weights: 
     at_high_end = min(totals_at_end(-totals, heights, person), max(len(distinct) - at_low_end, 1))
     low, high = distinct[at_low_end - 1], distinct[-at_high_end]
     if low >= high:
-        return RiskTable((RiskRow(str(Band(low, low, True, True)), len(np.unique(person))),))
+        return RiskTable((RiskRow(str(Band(low, low, True, True))),)).with_people(totals, person)
 
     width = math.ceil((high - low) / (_MOST_ROWS - 1))
     rows = []
@@ -35,5 +35,5 @@ def class_rows(totals: Array, line: OrderedLine, person: Array | None, weights: 
             count_as = (band.low + band.high) / 2
             if inside.any():
                 count_as = round(float(np.average(totals[inside], weights=weights[inside])), 6)
-        rows.append(RiskRow(str(band), len(np.unique(person[inside])), count_as))
-    return RiskTable(tuple(rows), is_pooled=True)
+        rows.append(RiskRow(str(band), count_as=count_as))
+    return RiskTable(tuple(rows), is_pooled=True).with_people(totals, person)

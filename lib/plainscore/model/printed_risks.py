@@ -10,8 +10,8 @@ from scipy.special import expit, ndtri
 
 from plainscore.arrays import Array
 from plainscore.coding.bands import Band
-from plainscore.coding.proposal.non_items import FEWEST_PEOPLE
 from plainscore.model.risks import EXTREME_RISK, RiskTable
+from plainscore.model.small_counts import WITHHELD
 from plainscore.wording import percent
 
 # With a larger standard error of the log-odds, the totals separate the classes.
@@ -110,9 +110,17 @@ class PrintedRisks:
         return "–" if math.isnan(row.low) else self._from_to(row.low, row.high)
 
     def people(self, row: PrintedRow) -> str:
-        """As in a report, a count that could point to somebody is not given exactly."""
-        count = row.people or 0
-        return f"<{FEWEST_PEOPLE}" if 0 < count < FEWEST_PEOPLE else f"{count:,}"
+        return WITHHELD if row.people is None else f"{row.people:,}"
+
+    @property
+    def on_people(self) -> str:
+        """How to read the column of people, if there is one."""
+        if not self.has_people:
+            return ""
+        words = "“People” is how many in the sample had that total."
+        if any(row.people is None for row in self.rows):
+            words += " For privacy, a dash replaces a small count and a count next to it."
+        return words
 
     def to_frame(self) -> pd.DataFrame:
         """The numbers of each row, at full precision."""

@@ -1,6 +1,7 @@
 """The table of risks: which totals share a row, how many people had them, and each risk's error."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,10 +15,12 @@ from plainscore.arrays import Array
 from plainscore.coding.bands import Band, between, read_band
 from plainscore.coding.outcomes.weighting import Weighting
 from plainscore.coding.outcomes.yes_no import YesNo
+from plainscore.coding.proposal.non_items import FEWEST_PEOPLE
 from plainscore.coding.tables import require_same_rows
 from plainscore.errors import InputError
 from plainscore.maths.design_effect import design_effect
 from plainscore.maths.rounding import round_width
+from plainscore.model.small_counts import safe_cuts
 
 # A row at either end takes in further totals until it has this many people.
 ENOUGH_PEOPLE = 10
@@ -36,6 +39,7 @@ class RiskRow:
     """Some ``totals``, such as "2 or less", and how many ``people`` of the sample had them.
 
     Where several totals have one risk, it is the line's risk at the total that they ``count_as``.
+    ``people`` is None if the count is withheld or not known.
     """
 
     totals: str
@@ -117,7 +121,8 @@ class RiskTable:
         rows = _rows(totals, intercept, slope, person, pooled, weights)
         risks = expit(intercept + slope * totals)
         units = person if weighting is None else groups
-        return cls(rows, _line_errors(totals, is_case, risks, units, parts, weighting), pooled)
+        errors = _line_errors(totals, is_case, risks, units, parts, weighting)
+        return cls(rows, errors, pooled).with_people(totals, person)
 
     @classmethod
     def of_line(
@@ -135,6 +140,34 @@ class RiskTable:
         if not math.isfinite(highest - lowest):
             lowest, highest = 0, 1  # With no slope, any bands will do.
         return cls(tuple(RiskRow(str(band)) for band in _bands(lowest, highest, is_whole)))
+
+    def with_people(
+        self,
+        totals: Array,
+        person: Array | None,
+        fewest: int = FEWEST_PEOPLE,
+        cutoffs: Iterable[float] = (),
+    ) -> "RiskTable":
+        """The table with each row's number of people, where that discloses nobody.
+
+        A count under ``fewest`` is withheld together with a neighbour's, or else subtraction from
+        the size of the sample would give it. ``cutoffs`` are those of another table, which says
+        how many people reach each of them.
+        """
+        people = np.arange(len(totals)) if person is None else person
+
+        def count(rows: Array) -> int:
+            return len(pd.unique(people[rows]))
+
+        borders = [row.band.low for row in self.rows[1:]]
+        is_safe = safe_cuts(totals, [*cutoffs, *borders], lambda rows: 0 < count(rows) < fewest)
+        # A row has its count only if the totals can be cut both below it and above it.
+        ends = pairwise([True, *is_safe[len(is_safe) - len(borders) :], True])
+        rows = (
+            replace(row, people=count(row.band.holds(totals)) if below and above else None)
+            for row, (below, above) in zip(self.rows, ends, strict=True)
+        )
+        return replace(self, rows=tuple(rows))
 
     def counted_as(self, totals: Array) -> Array:
         """For any totals, those at which the line gives their risk."""
@@ -201,7 +234,7 @@ def _rows(
     pooled: bool,
     weights: Array | None,
 ) -> tuple[RiskRow, ...]:
-    """The censored count among a row's people, but only the others decide what is pooled."""
+    """The rows, without their people. The censored do not decide what is pooled."""
     all_people, all_totals = np.arange(len(totals)) if person is None else person, totals
     weights = np.ones(len(totals)) if weights is None else weights
     person, totals, weights = (one[weights > 0] for one in (all_people, totals, weights))
@@ -222,8 +255,7 @@ def _rows(
                 mean = _log_odds_of_mean_risk(log_odds[inside], weights[inside])
                 count_as = (mean - intercept) / slope
             count_as = round(float(count_as), 6) + 0.0  # Adding 0 turns −0 into 0.
-        people = len(pd.unique(all_people[band.holds(all_totals)]))
-        rows.append(RiskRow(str(band), people, count_as))
+        rows.append(RiskRow(str(band), count_as=count_as))
     return tuple(rows)
 
 

@@ -93,6 +93,15 @@ class CohortReport(Report):
             known = model.development or Development(())
             seen = replace(known, fingerprints=(*known.fingerprints, cohort.fingerprint))
             self.model = replace(model, development=seen)
+        if update or self._is_sample_of_the_form:
+            self.model = self.cutoffs.with_people(self.model)
+
+    @property
+    def _is_sample_of_the_form(self) -> bool:
+        """Whether the given form counts the same people as the table of cut-offs does."""
+        about = self.given.about
+        has_same_size = len(self.sample) == (about.rows or about.people)
+        return bool(self.was_seen) and has_same_size and not about.update
 
     @property
     def setting(self) -> str:

@@ -10,7 +10,7 @@ import pandas as pd
 from plainscore.arrays import Array
 from plainscore.evaluation.usefulness.card_cutoffs import CardCutoffs
 from plainscore.evaluation.usefulness.net_benefit import NetBenefit
-from plainscore.reports.disclosure import Disclosure
+from plainscore.reports.disclosure import AnyModel, Disclosure
 from plainscore.results import Summary
 from plainscore.wording import percent
 
@@ -37,6 +37,11 @@ class CutoffTables:
         # Corrected or weighted counts would be taken for the sample's own.
         are_counts = not self.card.folds and self.card.weighting is None
         return table if are_counts else table.drop(columns=["tp", "fn", "fp", "tn"])
+
+    def with_people(self, model: AnyModel, is_counted: Array | bool = True) -> AnyModel:
+        """The model, with no count on its form that would give a small one beside these tables."""
+        totals = np.where(is_counted, self.card.totals, np.nan)
+        return self.disclosure.with_people(model, totals, self._safe)
 
     @property
     def basis(self) -> str:

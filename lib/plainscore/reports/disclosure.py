@@ -1,7 +1,7 @@
 """Keeping out of a report whatever rests on so few people that it could disclose one of them."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,11 @@ from plainscore.arrays import Array
 from plainscore.coding.item import BLANK, OTHER
 from plainscore.coding.rare_levels import person_of_each_row
 from plainscore.coding.sample import Sample
+from plainscore.model.base import Model
+from plainscore.model.small_counts import safe_cuts
 from plainscore.options import option
 
-WITHHELD = "–"
+AnyModel = TypeVar("AnyModel", bound=Model)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,18 +48,19 @@ class Disclosure:
     def parts_safely(self, values: Array, cutoffs: Any) -> Array:
         """Which cut-offs leave enough people, or nobody, above, below and between them.
 
-        Two cut-offs that differ by one person would show that person's outcome. Of two such, the
-        one that is listed first is kept.
+        Two cut-offs that differ by one person would show that person's outcome.
         """
-        is_safe, kept = [], [-np.inf, np.inf]
-        for cutoff in cutoffs:
-            below = max(one for one in kept if one <= cutoff)
-            above = min(one for one in kept if one >= cutoff)
-            parts = (below <= values) & (values < cutoff), (cutoff <= values) & (values < above)
-            is_safe.append(not any(map(self.is_few, parts)))
-            if is_safe[-1]:
-                kept.append(cutoff)
-        return np.array(is_safe, bool)
+        return safe_cuts(values, cutoffs, self.is_few)
+
+    def with_people(self, model: AnyModel, totals: Array, cutoffs: Any = ()) -> AnyModel:
+        """The model, whose table of risks gives no small count, even beside these cut-offs.
+
+        A row whose total is NaN is not counted.
+        """
+        if model.risks is None:
+            return model
+        risks = model.risks.with_people(totals, self.person_of, self.fewest, cutoffs)
+        return replace(model, risks=risks)  # type: ignore[type-var]
 
     def inner_range(self, values: Array) -> tuple[float, float]:
         """The values beyond which only too few people lie."""
@@ -77,16 +80,30 @@ class Disclosure:
     def withheld_cells(self, people: Array) -> Array:
         """Which cells of a level × class table of people to withhold.
 
-        Those are the small ones; and a second in any row or column that would otherwise have one,
-        since its total would give that one away.
+        Those are the small ones, and then the next smallest in any row or column whose total
+        would give a withheld cell, or would show that the withheld cells have few people together.
         """
         is_withheld = people < self.fewest if self.fewest > 1 else np.zeros(people.shape, bool)
         # Each line shares its cells with is_withheld, so a change to it changes the table.
         lines = [*zip(people, is_withheld, strict=True), *zip(people.T, is_withheld.T, strict=True)]
-        while exposed := [line for line in lines if line[1].sum() == 1 < len(line[1])]:
+        while exposed := [line for line in lines if self._is_exposed(*line)]:
             counts, withheld = exposed[0]
             withheld[np.where(withheld, np.inf, counts).argmin()] = True
         return is_withheld
+
+    def withheld_table(self, people: Array) -> Array:
+        """The same for a table whose first column is everyone, and whose others are the classes."""
+        # A level that nobody has discloses nobody.
+        occurs = people[:, 0] > 0
+        is_withheld = np.zeros(people.shape, bool)
+        is_withheld[occurs, :1] = self.withheld_cells(people[occurs, :1])
+        is_withheld[occurs, 1:] = self.withheld_cells(people[occurs, 1:])
+        is_withheld[is_withheld[:, 0]] = True
+        return is_withheld
+
+    def _is_exposed(self, counts: Array, withheld: Array) -> bool:
+        is_small = 0 < counts[withheld].sum() < self.fewest
+        return bool((withheld.sum() == 1 or is_small) and not withheld.all())
 
     @property
     def how_to_show(self) -> str:
@@ -105,13 +122,11 @@ class Disclosure:
     def note(self) -> str:
         """A sentence for the end of a report."""
         if self.fewest <= 1:
-            return (
-                "Small counts were not withheld, except on the form, so a count or a rule may be "
-                "based on one person."
-            )
+            return "Small counts were not withheld, so a count or a rule may rest on one person."
         return (
             f"Levels, counts, extreme values and rules that are based on fewer than {self.fewest} "
-            "people are pooled or withheld. This makes it harder to identify a person, but does "
-            "not guarantee anonymity: a withheld count can sometimes be calculated from other "
-            f"numbers. To withhold less, use {option('fewest_people', 1)}."
+            "people are pooled or withheld. Counts from which subtraction would give them are "
+            "withheld too. This does not guarantee anonymity: rates such as a sensitivity are "
+            "shown, and can imply a small number of cases. To withhold less, use "
+            f"{option('fewest_people', 1)}."
         )

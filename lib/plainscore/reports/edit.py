@@ -24,13 +24,14 @@ class EditReport(Report):
         self.edited, self.prevalence = edited, prevalence
         self.cases = int(yes_no_of(sample).is_case.sum())
         self.size = edited.size
-        self.model: Scorecard = edited.card(prevalence).worded(title=run.title)
         published = None if edited.is_apparent else edited.interval
         self.usefulness: Usefulness = Usefulness(
             edited.assess(prevalence), run.subgroups, self.disclosure, published
         )
         self.cutoffs = CutoffTables(edited.card_cutoffs(prevalence), self.disclosure, self.unit)
         self.survival = SurvivalCurves.of(self.cutoffs)
+        card = edited.card(prevalence).worded(title=run.title)
+        self.model: Scorecard = self.cutoffs.with_people(card)
 
     @property
     def doubts(self) -> tuple[str, ...]:

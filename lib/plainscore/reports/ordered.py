@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import pandas as pd
-
 from plainscore.coding.outcomes.ordered import Ordered
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError
@@ -83,7 +81,7 @@ class OrderedReport(Report):
             "classes": self.outcome.labels.tolist(),
             "participants": self.participants,
             "form": [] if card is None else card.by_answer(),
-            "chances": [] if card is None else self._by_total(card),
+            "chances": [] if card is None else card.by_total().reset_index(),
             "thresholds": [] if card is None else card.thresholds.reset_index(),
             "performance": [] if judged is None else judged.to_frame().reset_index(),
             "by_class": [] if judged is None else judged.by_class().reset_index(),
@@ -94,12 +92,6 @@ class OrderedReport(Report):
             return {}
         of_card = {} if self.card is None else {"chances": self.card.plot()}
         return of_card | {"calibration": self.judged.plot()}
-
-    def _by_total(self, model: OrderedCard) -> pd.DataFrame:
-        """As on the form, a count that could point to somebody is not given."""
-        table = model.by_total().reset_index()
-        is_few = table["people"].between(1, self.disclosure.fewest - 1)
-        return table.assign(people=table["people"].mask(is_few))
 
     def _require_enough_in_each_class(self) -> None:
         outcome = self.outcome
@@ -137,6 +129,8 @@ class OrderedScoreReport(OrderedReport):
         if best.score is not None:
             card = best.score.card(title=run.title)
             assert isinstance(card, OrderedCard)
+            totals = card.add_up(sample.coded_for(card.codebook))
+            card = self.disclosure.with_people(card, totals)
             self.model, self.judged = card, best.held_out.assess_in_order(best.in_folds)
 
     @property

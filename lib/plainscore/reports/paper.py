@@ -10,7 +10,8 @@ import pandas as pd
 from plainscore.evaluation.intervals import PUBLISHED_METHOD
 from plainscore.evaluation.usefulness.assessment import FIGURES, Assessment
 from plainscore.evaluation.usefulness.net_benefit import NetBenefit
-from plainscore.reports.disclosure import WITHHELD, Disclosure
+from plainscore.model.small_counts import WITHHELD
+from plainscore.reports.disclosure import Disclosure
 from plainscore.results import Summary
 
 if TYPE_CHECKING:
@@ -168,16 +169,13 @@ class Usefulness:
         table = self.assessment.by(levels).astype(float)
         names = table.index.unique("subgroup")
         members = [(levels == name).to_numpy() for name in names]
-        count = self.disclosure.people
-        people = np.array([count(rows) for rows in members])
-        is_control = ~is_case & self.disclosure.is_known
-        smaller_class = np.array(
-            [min(count(rows & is_case), count(rows & is_control)) for rows in members]
-        )
-        for columns, counts in (
-            (["estimate", "low", "high", "cases"], smaller_class),
-            (["people"], people),
+        parts = np.ones(len(levels), bool), ~is_case & self.disclosure.is_known, is_case
+        people = [[self.disclosure.people(rows & part) for part in parts] for rows in members]
+        # The table of participants may have the same column, so both withhold the same cells.
+        is_withheld = self.disclosure.withheld_table(np.array(people))
+        for columns, hidden in (
+            (["estimate", "low", "high", "cases"], is_withheld.any(axis=1)),
+            (["people"], is_withheld[:, 0]),
         ):
-            is_withheld = self.disclosure.withheld_cells(counts[:, None])[:, 0]
-            table.loc[table.index.isin(names[is_withheld], "subgroup"), columns] = np.nan
+            table.loc[table.index.isin(names[hidden], "subgroup"), columns] = np.nan
         return table

@@ -11,7 +11,8 @@ from plainscore.coding.item import CATEGORY, MEASUREMENT, Item
 from plainscore.coding.outcomes.classes import Classes
 from plainscore.coding.outcomes.yes_no import YesNo
 from plainscore.coding.sample import Sample
-from plainscore.reports.disclosure import WITHHELD, Disclosure
+from plainscore.model.small_counts import WITHHELD
+from plainscore.reports.disclosure import Disclosure
 from plainscore.wording import percent
 
 _QUARTERS = (0.25, 0.5, 0.75)
@@ -43,6 +44,27 @@ def participants(sample: Sample, disclosure: Disclosure) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["item", "shown", *headings, "blank"])
 
 
+def private_answers(sample: Sample, item: Item, disclosure: Disclosure) -> Array:
+    """The codes of the answers whose cells the table withholds, in order to hide a small count.
+
+    Another table that counts some of these answers without the others would give that count.
+    """
+    if not _has_levels(item):
+        return np.array([])
+    parts = [np.ones(len(sample), bool), *_classes(classes_of(sample)).values()]
+    people = _people(item, sample.columns[item.name], parts, disclosure)
+    has_small_count = ((people > 0) & (people < disclosure.fewest)).any()
+    is_withheld = disclosure.withheld_table(people).any(axis=1)
+    return np.array(item.codes, object)[is_withheld & has_small_count]
+
+
+def _people(item: Item, codes: Array, parts: list[Array], disclosure: Disclosure) -> Array:
+    """Answer × part: the number of people."""
+    return np.array(
+        [[disclosure.people(part & (codes == code)) for part in parts] for code in item.codes]
+    )
+
+
 def _classes(outcome: Classes) -> dict[str, Array]:
     """The rows of each class, by its heading. The censored are in neither class."""
     if isinstance(outcome, YesNo):
@@ -69,13 +91,7 @@ def _levels(
     item: Item, codes: Array, parts: list[Array], disclosure: Disclosure, weights: Array | None
 ) -> list[tuple[str, list[str]]]:
     members = [[part & (codes == code) for part in parts] for code in item.codes]
-    people = np.array([[disclosure.people(rows) for rows in level] for level in members])
-    # A level that nobody has discloses nobody.
-    occurs = people[:, 0] > 0
-    is_withheld = np.zeros(people.shape, bool)
-    is_withheld[occurs, :1] = disclosure.withheld_cells(people[occurs, :1])
-    is_withheld[occurs, 1:] = disclosure.withheld_cells(people[occurs, 1:])
-    is_withheld[is_withheld[:, 0]] = True
+    is_withheld = disclosure.withheld_table(_people(item, codes, parts, disclosure))
     table, weights = [], np.ones(len(codes)) if weights is None else weights
     for answer, level, withheld in zip(item.answers, members, is_withheld, strict=True):
         cells = [

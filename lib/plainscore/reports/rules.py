@@ -10,6 +10,7 @@ from markupsafe import Markup
 from sklearn.base import clone
 
 from plainscore.coding.inputs import classes_of
+from plainscore.coding.item import Item
 from plainscore.coding.outcomes.reading import read_yes_no
 from plainscore.coding.outcomes.yes_no import YesNo, plain_case
 from plainscore.coding.sample import Sample
@@ -25,12 +26,15 @@ from plainscore.parallel import progress
 from plainscore.reports.cutoffs import CutoffTables
 from plainscore.reports.disclosure import Disclosure
 from plainscore.reports.paper import Usefulness
+from plainscore.reports.participants import private_answers
 from plainscore.reports.report import Report, Run, explorer
 from plainscore.reports.survival import SurvivalCurves
 from plainscore.results import Summary
 from plainscore.rough.classifier import RoughClassifier
+from plainscore.rough.missing import rows_for_risks
 from plainscore.rough.polling import distances
 from plainscore.rough.refitter import RulesRefitter
+from plainscore.rough.rule import Rule
 from plainscore.rough.rules import RuleSet
 from plainscore.rough.voting import REGIONS, BySteps
 from plainscore.scores.size_check import SizeCheck
@@ -128,6 +132,9 @@ class RulesReport(Report):
             by_total = judged.card_cutoffs(totals, self.model.risk_table()["risk"], prevalence)
             self._by_total = CutoffTables(by_total, self.disclosure, self.unit)
             self.survival = SurvivalCurves.of(self._by_total)
+            is_counted = rows_for_risks(self.model.refuses(sample.columns), outcome.codes)
+            self.model = self._by_total.with_people(self.model, is_counted)
+        self.model = self._without_small_counts(self.model)
         # Rules that each name their class print no total.
         self.cutoffs = None if self.model.is_plain else self._by_total
         if class_order is not None:
@@ -174,7 +181,8 @@ class RulesReport(Report):
     @cached_property
     def rules(self) -> pd.DataFrame:
         """The rules in the questionnaire's own words, with their counts in the sample."""
-        return self.model.to_frame().drop(columns="importance").reset_index()
+        table = self.model.to_frame().astype({"support": "Int64", "matched": "Int64"})
+        return table.drop(columns="importance").reset_index()
 
     @property
     def items(self) -> pd.DataFrame:
@@ -221,10 +229,10 @@ class RulesReport(Report):
         table.insert(0, "people", results["total"].value_counts())
         rates = self._by_total.table.astype({"cutoff": int}).set_index("cutoff")
         table = table.join(rates[["sensitivity", "specificity"]], how="inner")
-        # The form has the risk of every total. Here, one that few people have is left out.
-        totals = results["total"].to_numpy()
-        has_enough = [not self.disclosure.is_few(totals == one) for one in table.index]
-        return table.loc[has_enough].rename_axis("total").reset_index()
+        # If the next total is no cut-off, this total's people would give that one's by subtraction.
+        totals = np.unique(results["total"])
+        is_shown = np.append(np.isin(totals[1:], rates.index), True)
+        return table[table.index.isin(totals[is_shown])].rename_axis("total").reset_index()
 
     @property
     def regions(self) -> pd.DataFrame | None:
@@ -384,6 +392,37 @@ class RulesReport(Report):
             if not rules[0].conditions or not any(map(limit.is_few, holds.T)):
                 return
             classifier.min_support *= 2
+
+    def _without_small_counts(self, model: RuleSet) -> RuleSet:
+        """The rules, without the counts from which subtraction would give a small count."""
+        private = [item.name for item in model.codebook if self._has_private_counts(model, item)]
+        if not private or not model.odds:
+            return model
+
+        def is_private(rule: Rule) -> bool:
+            # "Otherwise" has no condition, and counts those whom the other rules leave.
+            items = {one.attribute for one in rule.conditions}
+            return len(items) <= 1 and items <= set(private)
+
+        rules = (rule.without_counts() if is_private(rule) else rule for rule in model)
+        return replace(model, rules=tuple(rules))
+
+    def _has_private_counts(self, model: RuleSet, item: Item) -> bool:
+        """Whether the rules on this item alone set a few people apart, or split withheld cells."""
+        alone = [
+            rule.conditions[0]
+            for rule in model
+            if [one.attribute for one in rule.conditions] == [item.name]
+        ]
+        if not alone:
+            return False
+        codes = self.sample.columns[item.name]
+        # The people of one band meet the same conditions.
+        band = np.unique([one.met_by(codes) for one in alone], axis=1, return_inverse=True)[1]
+        bands = [(band.ravel() == one) & ~pd.isna(codes) for one in np.unique(band)]
+        private = private_answers(self.sample, self.sample.entries[item.name], self.disclosure)
+        is_split = any(len(np.unique(one.met_by(private))) == 2 for one in alone)
+        return is_split or any(map(self.disclosure.is_few_people, bands))
 
     def _restated(self, rules: RuleSet) -> RuleSet:
         return rules if self.prevalence is None else rules.at(self.prevalence)

@@ -20,6 +20,7 @@ from plainscore.model.base import Model
 from plainscore.options import option
 from plainscore.reports.cutoffs import CutoffTables
 from plainscore.reports.paper import Usefulness
+from plainscore.reports.participants import private_answers
 from plainscore.reports.report import Report, Run
 from plainscore.reports.survival import SurvivalCurves
 from plainscore.results import Summary
@@ -84,7 +85,7 @@ class ScoreReport(Report):
         self.size = SizeCheck.of_score(sample, yes_no_of(sample).is_case, self.card)
         if self.card is not None and self.size.doubts(self.best.expected):
             self.card = replace(self.card, about=self.card.about.of_a_small_sample())
-        self.model = self.card
+        self.withheld_items: list[Any] = []
         self.items = self._item_table() if any(map(is_numeric, sample.columns.values())) else None
         if self.card is not None:
             self.usefulness = Usefulness(
@@ -96,6 +97,8 @@ class ScoreReport(Report):
             by_total = self.best.card_cutoffs(prevalence)
             self.cutoffs = CutoffTables(by_total, self.disclosure, self.unit)
             self.survival = SurvivalCurves.of(self.cutoffs)
+            self.card = self.cutoffs.with_people(self.card)
+        self.model = self.card
         self.comparison = None
         if rival is not None and rival_totals is not None:
             self.comparison = compare_models(self.best, rival_totals, ("this score", rival[0]))
@@ -210,6 +213,7 @@ class ScoreReport(Report):
         """An item has no results if too few people are on one side of its cut-off.
 
         Its sensitivity and specificity would give its 2 × 2 table, so a small cell withholds them.
+        With only two answers, its odds ratio and its AUC would give that table too.
         """
         items = item_table(self.sample)
         table, classes = items.to_frame(), yes_no_of(self.sample).members
@@ -218,10 +222,17 @@ class ScoreReport(Report):
             sides = codes >= cutoff, codes < cutoff
             cells = [side & rows & self.disclosure.is_known for side in sides for rows in classes]
             people = np.reshape([self.disclosure.people(rows) for rows in cells], (2, 2))
-            if any(map(self.disclosure.is_few, sides)):
+            given = pd.Series(codes).dropna().unique()
+            is_two_by_two = len(given) == 2 and any(map(self.disclosure.is_few, cells))
+            private = private_answers(self.sample, self.sample.entries[name], self.disclosure)
+            is_split = len(np.unique(private >= cutoff)) == 2
+            if is_two_by_two or any(map(self.disclosure.is_few, sides)):
                 table.loc[name] = np.nan
-            elif self.disclosure.withheld_cells(people).any():
+                self.withheld_items.append(name)
+            elif is_split or self.disclosure.withheld_cells(people).any():
                 table.loc[name, ["sensitivity", "specificity"]] = np.nan
+            if any(self.disclosure.is_few_people(codes == one) for one in private):
+                table.loc[name, "mean"] = np.nan  # It would give the count of a rare answer.
         return replace(items, table=table)
 
     @property
@@ -242,7 +253,7 @@ class ScoreReport(Report):
         return [
             row
             | {"places": _odds_places(row["odds_ratio"], row["odds_low"], row["odds_high"])}
-            | {"is_withheld": np.isnan(row["sensitivity"])}
+            | {"is_withheld": np.isnan(row["mean"]) or np.isnan(row["sensitivity"])}
             for row in self.single_items.dropna(subset="auc").to_dict("records")
         ]
 

@@ -12,8 +12,9 @@ from plainscore.arrays import Array
 from plainscore.coding.outcomes.follow_up import FollowUp
 from plainscore.evaluation.observed import Observed
 from plainscore.evaluation.roc.weighted import share_interval
+from plainscore.model.small_counts import WITHHELD
 from plainscore.reports.cutoffs import CutoffTables
-from plainscore.reports.disclosure import WITHHELD, Disclosure
+from plainscore.reports.disclosure import Disclosure
 from plainscore.results import Summary
 from plainscore.wording import percent
 

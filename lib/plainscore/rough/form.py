@@ -197,12 +197,15 @@ class RulesOnForm:
         stretches = self._stretches(name, alike)
         cast = np.array([self.cast[places].sum(axis=0) for places in alike])
         counts = np.array([self.rules[places[0]].counts for places in alike])
+        by_band = counts_in(stretches, counts)
+        # The other bands would give a small or withheld count by subtraction, so none has its own.
+        has_few = any(one is not None and 0 < one.sum() < FEWEST_PEOPLE for one in by_band)
+        has_counts = counts.any(axis=1).all() and not has_few
         rows = []
-        for stretch, people in zip(stretches, counts_in(stretches, counts), strict=True):
+        for stretch, people in zip(stretches, by_band, strict=True):
             votes = cast[list(stretch.meets)].sum(axis=0)
             evidence = ""
-            # As in the table of risks, a count that could point to somebody is not given.
-            if people is not None and people.sum() >= FEWEST_PEOPLE:
+            if people is not None and has_counts:
                 evidence = self._evidence(people, max(self._tallied, key=votes.__getitem__))
             clause = self._clause_of(item, stretch.boxes, stretch.band)
             rows.append(RuleRow((clause,), self._votes(votes), evidence))
@@ -210,7 +213,7 @@ class RulesOnForm:
 
     def _evidence(self, people: Counts, side: int) -> str:
         """How many of some people, who are counted by class, had the class of ``side``."""
-        if self.hides_counts:
+        if self.hides_counts or not people.any():
             return ""  # Weighted counts are no numbers of people, and edited rules have none.
         if isinstance(self.voting, BySteps) and self._letters:
             side = self._tallied[-1]  # All the lines count one class, so that they can be compared.

@@ -1,7 +1,7 @@
 """One rule, with its counts and its sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -22,6 +22,8 @@ class Rule:
 
     A rule with learnt ``votes`` casts them for its class. Unless it is ``decisive``, it only makes
     that class more likely. An ``at_least`` rule votes for its class and all the higher ones.
+
+    A report may withhold the counts of a rule with learnt votes. They are then all 0.
 
     A rule without conditions reads "Otherwise", and matches the rows that no other rule does.
     """
@@ -45,7 +47,11 @@ class Rule:
     @property
     def confidence(self) -> float:
         """The share of the matched training rows for which the rule is correct."""
-        return self.support / self.matched
+        return self.support / self.matched if self.matched else np.nan
+
+    def without_counts(self) -> "Rule":
+        """The rule with its counts withheld."""
+        return replace(self, counts=(0,) * len(self.counts), support=0, coverage=0.0)
 
     @property
     def conclusion(self) -> str:
@@ -61,6 +67,8 @@ class Rule:
         return f"{opening} {votes}{self.conclusion}"
 
     def __repr__(self) -> str:
+        if not self.matched:
+            return printable(f"{self.sentence}.")
         verb = "right" if self.decisive else "true"
         return printable(f"{self.sentence} ({verb} for {self.support:,} of {self.matched:,}).")
 

@@ -110,7 +110,10 @@ class RuleSet(Model):
     def __post_init__(self) -> None:
         if not self.rules or self.case not in (None, *range(len(self.classes))):
             raise InputError("There must be rules, and the cases must be one of the classes.")
-        for tally in [self.sizes, *(rule.counts for rule in self)]:
+        # Learnt votes do not need the counts, so those may be withheld.
+        withheld = (0,) * len(self.classes) if self.odds else None
+        tallies = [rule.counts for rule in self if rule.counts != withheld]
+        for tally in [self.sizes, *tallies]:
             if len(tally) != len(self.classes) or not 0 < sum(tally) < 10**12 or min(tally) < 0:
                 raise InputError("Each rule must have its votes for every class.")
         if any(rule.decision not in self.classes for rule in self):
@@ -476,6 +479,8 @@ class RuleSet(Model):
         table = pd.DataFrame(rows, index, ["rule", "decision", "conditions", *measures])
         if self.is_edited:
             table[measures] = np.nan
+        elif not table["matched"].all():
+            table[measures] = table[measures].where(table["matched"] > 0, axis=0)
         return table.assign(votes=[rule.votes if self.odds else rule.support for rule in self])
 
     def form(self) -> Form:
@@ -507,6 +512,8 @@ class RuleSet(Model):
         )
         heading = self.heading or default_heading(self[0].outcome, None)
         small_print = _OF_THE_COUNTS if self.odds else f"{_OF_THE_COUNTS} {_OF_COUNTED_VOTES}"
+        if not all(rule.matched for rule in self):
+            small_print += " For privacy, some counts are withheld."
         if self.about.weighting:
             small_print = "" if self.odds else _OF_WEIGHTED_VOTES
         if self.is_edited:

@@ -62,8 +62,7 @@ def small_print(layout: Layout) -> str:
         sentences.append(
             "“Studied” is the sample's range, rounded outwards. Outside it, the model is untested."
         )
-    if layout.risks.has_people:
-        sentences.append("“People” is how many in the sample had that total.")
+    sentences.append(layout.risks.on_people)
     if layout.line is not None:
         intercept, slope = map(in_digits, layout.line)
         term = "total" if slope == "1" else f"{slope} × total"

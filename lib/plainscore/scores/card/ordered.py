@@ -154,14 +154,13 @@ class OrderedCard(Scorecard):
     def form(self) -> Form:
         """The card as a form to print or fill in."""
         form = super().form()
-        people = "“People” is how many in the sample had that total." if self.risks else ""
         layout = replace(
             form.layout,
             instructions=instructions(
                 self.lines, form.layout.questions, self.most_blanks, "chances"
             ),
             classes=self._class_table,
-            small_print=f"{people}{self.unlisted_rule}".strip(),
+            small_print=f"{self._table_rows.on_people}{self.unlisted_rule}".strip(),
         )
         return replace(form, layout=layout)
 

@@ -25,6 +25,7 @@ ABOUT = {
 }
 OF_TABLE = {"risk line": "risk_line", "risk row": "risk_rows", "risks of a row": "risks_of_a_row"}
 _ONE, _SEVERAL = "one", "several"
+_WITHHELD = "withheld"
 
 
 def table_settings(table: RiskTable | None, intercept: Any, slope: Any) -> dict[str, Any]:
@@ -63,10 +64,12 @@ def take_about(fields: dict[str, Any]) -> About:
 
 def row_in_words(row: RiskRow) -> str:
     """One row of a table of risks, as a setting."""
-    numbers = [number for number in (row.people, row.count_as) if number is not None]
-    return " | ".join([row.totals, *map(in_full, numbers)])
+    people = _WITHHELD if row.people is None else in_full(row.people)
+    count_as = [] if row.count_as is None else [in_full(row.count_as)]
+    return " | ".join([row.totals, people, *count_as])
 
 
 def read_row(totals: str, people: str, count_as: str | None = None) -> RiskRow:
     """The row with these parts."""
-    return RiskRow(totals.strip(), int(people), None if count_as is None else float(count_as))
+    count = None if people.strip() == _WITHHELD else int(people)
+    return RiskRow(totals.strip(), count, None if count_as is None else float(count_as))
