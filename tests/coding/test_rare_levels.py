@@ -36,22 +36,67 @@ def counts(sample):
 def test_rare_levels_are_pooled_without_a_trace():
     sample = pooled(jobs(nurse=60, driver=50, diver=3, spy=2))
     assert counts(sample) == {"nurse": 60, "driver": 50, "(other)": 5}
-    assert "(other) stands for 2 levels" in repr(sample)
+    assert "(other) stands for 2 rare levels" in repr(sample)
     everything = repr([sample.codebook.items, sample.notes, sample.answers.to_dict()])
     assert "spy" not in everything
     assert "diver" not in everything
 
 
-def test_a_pool_that_is_too_small_takes_the_next_level():
+def test_a_pool_that_is_too_small_joins_the_largest_level():
     table = jobs(nurse=60, driver=50, cook=7, spy=1)
-    assert counts(pooled(table)) == {"nurse": 60, "driver": 50, "(other)": 8}
+    assert counts(pooled(table)) == {"nurse / (other)": 61, "driver": 50, "cook": 7}
     assert counts(pooled(table, fewest=1))["spy"] == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"Yes": 20, "No": 90, "Unknown": 1}, {"Yes": 20, "No / (other)": 91}),
+        ({"Yes": 90, "No": 20, "Unknown": 1}, {"Yes": 90, "No / (other)": 21}),
+        ({"Yes": 3, "No": 90, "Unknown": 3}, {"Yes": 3, "No / (other)": 93}),
+        ({"Yes": 3, "No": 90, "Unknown": 9}, {"Yes": 3, "No": 90, "Unknown": 9}),
+        (
+            {"Yes": 20, "No": 90, "Unknown": 9, "Secret": 1},
+            {"Yes": 20, "No": 90, "Unknown / (other)": 10},
+        ),
+    ],
+)
+def test_yes_keeps_a_level_of_its_own(given, expected):
+    table = jobs(**given)
+    assert counts(pooled(table, codebook=ps.propose_codebook(table))) == expected
+
+
+def test_a_card_with_a_joined_level_scores_its_own_file_wherever_it_goes(tmp_path):
+    table = jobs(nurse=60, No=90, Unknown=1).replace("nurse", "Yes")
+    card = ps.ShortScore(1).fit(pooled(table, codebook=ps.propose_codebook(table))).card()
+    assert card.by_answer()["answer"].tolist() == ["No / (other)", "Yes"]
+    card.save(tmp_path / "card.json")
+    assert "Unknown" not in (tmp_path / "card.json").read_text("utf-8") + repr(card.form())
+    earned = card.by_answer()["points"].max()
+    for copy in (card, ps.load(tmp_path / "card.json"), ps.Scorecard.from_boxes(card.boxes())):
+        with pytest.warns(UserWarning, match="In 1 row, job has a word .* counts as No / "):
+            totals = copy.apply(table)["total"]
+        assert totals.tolist() == [earned] * 60 + [0] * 91
+        assert copy.has_seen(copy.codebook.code(table))
+
+
+def test_a_joined_level_keeps_its_label_where_the_file_has_numbers(tmp_path):
+    table = jobs(nurse=60, driver=50, spy=1)
+    table["job"] = table["job"].map({"nurse": 1, "driver": 2, "spy": 3})
+    labels = {"job": {1: "nurse", 2: "driver", 3: "spy"}}
+    nominal = {"variable_value_labels": labels, "variable_measure": {"job": "nominal"}}
+    pyreadstat.write_sav(table, tmp_path / "x.sav", **nominal)
+    table = ps.read_table(tmp_path / "x.sav")
+    sample = pooled(table, codebook=ps.propose_codebook(table))
+    expected = ["nurse / (other)"] * 60 + ["driver"] * 50 + ["nurse / (other)"]
+    assert sample.items["job"].tolist() == expected
+    assert ps.Codebook((sample.codebook["job"],)).apply(table)["job"].tolist() == expected
 
 
 def test_people_are_counted_and_not_rows():
     table = jobs(nurse=60, driver=50, cook=10, spy=10)
     table["person"] = np.arange(130).clip(max=120)
-    assert counts(pooled(table, group="person"))["(other)"] == 20
+    assert counts(pooled(table, group="person"))["nurse / (other)"] == 70
 
 
 def test_a_level_of_rows_that_were_left_out_costs_no_other_level():

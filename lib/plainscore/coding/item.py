@@ -38,6 +38,8 @@ UNCODED = "uncoded"
 BLANK = "(blank)"
 # The level of a category that takes every word which the category does not list.
 OTHER = "(other)"
+# The end of a label, such as "No / (other)", whose level takes those words besides its own.
+OR_OTHER = f" / {OTHER}"
 USUAL_MISSING_CODES = (99, 999, 9999, 99999)
 _MOST_YES_NO_SPELLINGS = 20
 # What a file may show of a column, kept as the note of its entry.
@@ -95,7 +97,8 @@ class Item:
         ignored.
     answers
         The possible answers, lowest first. Those of a measurement are bands, such as "under 50".
-        A category that lists "(other)" takes any unlisted word as that.
+        A category that lists "(other)" takes any unlisted word as that. So does an answer whose
+        label ends in " / (other)".
     first
         The number of the first answer. By default rising numbers are used unchanged, and anything
         else counts from 0.
@@ -163,6 +166,12 @@ class Item:
         if self.kind == CATEGORY:
             return [answer.label or answer.value for answer in self.answers]
         return [plain(self.mirrored(step)) for step in self.steps]
+
+    @cached_property
+    def code_of_others(self) -> Any:
+        """In a category, what any unlisted word becomes; or None if such a word is impossible."""
+        codes = self.codes if self.kind == CATEGORY else []
+        return next((one for one in codes if one == OTHER or str(one).endswith(OR_OTHER)), None)
 
     @property
     def is_free(self) -> bool:
@@ -327,13 +336,13 @@ class Item:
         is_words = not answer.label and isinstance(key(answer.value), str)
         if is_words and (number_and_label := numbered(answer.value)):
             return self._code_of(Answer(*number_and_label))
-        return OTHER if self._is_other(answer) else None
+        return self.code_of_others if self._is_other(answer) else None
 
     def _is_other(self, answer: Answer) -> bool:
         """A bare number among words is no other level: it shows that the column was recoded."""
-        if self.kind != CATEGORY or OTHER not in self.codes:
+        if self.code_of_others is None:
             return False
-        has_numbers = any(looks_numeric(one.text) for one in self.answers)
+        has_numbers = any(looks_numeric(one.text.removesuffix(OR_OTHER)) for one in self.answers)
         return has_numbers or not looks_numeric(answer.text)
 
     def _code_of_measurement(self, cell: Cell) -> Any:
@@ -372,7 +381,7 @@ class Item:
 
     @cached_property
     def _by_label(self) -> dict[Any, Any]:
-        labels = [key(answer.label or answer.value) for answer in self.answers]
+        labels = [key(one.label.removesuffix(OR_OTHER) or one.value) for one in self.answers]
         pairs = zip(labels, self.answers, self.codes, strict=True)
         worded = [(label, code) for label, one, code in pairs if one.label or not one.is_number]
         return {label: code for label, code in worded if labels.count(label) == 1}
@@ -388,7 +397,7 @@ class Item:
         loose: dict[Any, Any] = {}
         for answer, code in zip(self.answers, self.codes, strict=True):
             exact[spelled(answer.value)] = code
-            for spelling in (answer.value, answer.text):
+            for spelling in (answer.value, answer.text.removesuffix(OR_OTHER), answer.text):
                 for form in (key(spelling), _meaning(spelling)):
                     loose[form] = code if loose.get(form, code) == code else None
         # A question of yes or no is saved in words by one program, and as 0 and 1 by the next.

@@ -9,12 +9,12 @@ import pandas as pd
 from plainscore.arrays import Array
 from plainscore.coding.choices import JOINTS
 from plainscore.coding.codebook import Codebook
-from plainscore.coding.item import CATEGORY, ORDERED, OTHER, SPLIT, Answer, Item
+from plainscore.coding.item import CATEGORY, OR_OTHER, ORDERED, OTHER, SPLIT, Answer, Item
 from plainscore.coding.proposal.guesses import order_notes
 from plainscore.coding.proposal.non_items import FEWEST_PEOPLE
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError, require_count
-from plainscore.files.cells import key, yes_or_no
+from plainscore.files.cells import key, says_no_answer, yes_or_no
 from plainscore.wording import counted
 
 # A few large groups are clinics. Many groups, or small ones, may each be one person.
@@ -49,7 +49,8 @@ def _is_survey(sample: Sample) -> bool:
 def pool_rare_levels(sample: Sample, fewest: int = FEWEST_PEOPLE) -> Sample:
     """The sample, with the levels that under ``fewest`` people have merged into "(other)".
 
-    If those are still too few, the next rarest level joins them. The steps of a scale stay.
+    If those are still too few, they join a level that keeps its name, as in "No / (other)". Yes
+    and no are never merged into another level, and the steps of a scale stay.
     """
     require_count("fewest", fewest, least=1)
     people = person_of_each_row(sample)
@@ -58,8 +59,9 @@ def pool_rare_levels(sample: Sample, fewest: int = FEWEST_PEOPLE) -> Sample:
         if (codes := _codes(sample, item.name)) is None:
             continue
         places = pd.Index(item.codes, dtype=object).get_indexer(codes.astype(object))
-        if rare := _rare_places(item, places, people, fewest, item.name in sample.from_data):
-            pooled = _with_pool(pooled, item, places, rare, fewest)
+        rare, host = _rare_places(item, places, people, fewest, item.name in sample.from_data)
+        if rare:
+            pooled = _with_pool(pooled, item, places, rare, host, fewest)
     return _without_old_orders(pooled, sample)
 
 
@@ -105,8 +107,11 @@ def _codes(sample: Sample, name: Any) -> Array | None:
 
 def _rare_places(
     item: Item, places: Array, people: Array, fewest: int, is_from_data: bool
-) -> list[int]:
-    """The places of the answers to pool. ``places`` has each row's, or −1 for a missing one."""
+) -> tuple[list[int], int | None]:
+    """The places of the answers to pool, and of the answer that they join, if they need one.
+
+    ``places`` has the place of each row's answer, or −1 for a missing one.
+    """
 
     def count(chosen: list[int]) -> int:
         return len(np.unique(people[np.isin(places, chosen)]))
@@ -115,34 +120,58 @@ def _rare_places(
     if not is_from_data:
         # A codebook may list a level that nobody has, for the people who come later.
         counts = {place: size for place, size in counts.items() if size}
-    rare = [place for place in counts if counts[place] < fewest]
+    texts = [answer.text for answer in item.answers]
+    # The words yes and no identify nobody, and to count one as the other would be wrong.
+    rare = [at for at in counts if counts[at] < fewest and yes_or_no(texts[at]) is None]
     if count(rare) == 0:
-        return rare  # Only rows that were left out had these, so there is nobody to hide.
-    rare += [at for at in counts if key(item.answers[at].text) == OTHER and at not in rare]
-    rest = sorted(set(counts) - set(rare), key=lambda place: (counts[place], place))
-    return rare + rest[:1] if count(rare) < fewest else rare
+        return rare, None  # Only rows that were left out had these, so there is nobody to hide.
+    if item.code_of_others is not None:
+        # The codebook says already where unlisted words go.
+        host = item.codes.index(item.code_of_others)
+        if texts[host] != OTHER and host not in rare:
+            return rare, host
+    rare += [at for at in counts if key(texts[at]) == OTHER and at not in rare]
+    hosts = [at for at in counts if at not in rare and counts[at] >= fewest]
+    if count(rare) >= fewest or not hosts:
+        return rare, None
+
+    def suitability(place: int) -> tuple[bool, bool, int]:
+        """Best is "Other" or "Unknown", then "No", and then the level that a few change least."""
+        is_vague = key(texts[place]) == "other" or says_no_answer(texts[place])
+        return is_vague, yes_or_no(texts[place]) is False, counts[place]
+
+    return rare, max(hosts, key=suitability)
 
 
-def _with_pool(sample: Sample, item: Item, places: Array, rare: list[int], fewest: int) -> Sample:
+def _with_pool(
+    sample: Sample, item: Item, places: Array, rare: list[int], host: int | None, fewest: int
+) -> Sample:
     name, in_pool = item.name, np.isin(places, rare)
-    kept = [answer for place, answer in enumerate(item.answers) if place not in rare]
-    levels = (*kept, Answer(OTHER)) if in_pool.any() else tuple(kept)
-    entry = replace(item, kind=CATEGORY, answers=levels, first=None, mirror=None)
+    answers, pool = list(item.answers), Answer(OTHER)
+    if host is not None:
+        label = answers[host].text.removesuffix(OR_OTHER) + OR_OTHER
+        pool = answers[host] = replace(answers[host], label=label)
+    kept = [answer for place, answer in enumerate(answers) if place not in rare]
+    levels = (*kept, pool) if in_pool.any() and host is None else tuple(kept)
+    # The note of a proposed entry may quote a rare answer.
+    entry = replace(item, kind=CATEGORY, answers=levels, first=None, mirror=None, note="")
     # The place −1 of a missing answer picks the last of these.
-    words = [*(answer.label or answer.value for answer in item.answers), np.nan]
-    codes = np.where(in_pool, OTHER, np.array(words, object)[places])
+    words = [*(answer.label or answer.value for answer in answers), np.nan]
+    codes = np.where(in_pool, pool.text, np.array(words, object)[places])
 
     notes = sample.notes
     if in_pool.any():
+        joins = "" if host is None else f" It is joined to {item.answers[host].text!r}."
         notes += (
-            f"In {name!r}, {OTHER} stands for {counted(len(rare), 'level')}, so that no level has "
-            f"fewer than {fewest} people. Any word that is not listed counts as {OTHER}.",
+            f"In {name!r}, {OTHER} stands for {counted(len(rare), 'rare level')}, so that no "
+            f"answer of fewer than {fewest} people is named.{joins} Any word that is not listed "
+            f"counts as {pool.text}.",
         )
     book = Codebook(tuple(entry if one.name == name else one for one in sample.codebook))
     sample = replace(sample, codebook=book, notes=notes)
     if sample.predictors is None or name in sample.columns:
         answers = sample.answers.copy()
-        answers[name] = answers[name].astype(object).mask(in_pool, OTHER)
+        answers[name] = answers[name].astype(object).mask(in_pool, pool.value)
         return replace(sample, answers=answers, columns=sample.columns | {name: codes})
     predictors = sample.predictors.copy()
     # The pool comes last, since a regression compares the other levels with the first.

@@ -17,8 +17,8 @@ from plainscore.arrays import Array
 from plainscore.coding.bands import in_full
 from plainscore.coding.codebook import Codebook, CodedRows
 from plainscore.coding.item import (
-    CATEGORY,
     MEASUREMENT,
+    OR_OTHER,
     ORDERED,
     OTHER,
     USUAL_MISSING_CODES,
@@ -67,7 +67,7 @@ def code_notes(coded: CodedRows, codebook: Codebook) -> list[str]:
         if count := _count_of_other(item, coded):
             notes.append(
                 f"In {counted(count, 'row')}, {item.name} has a word that the model does not "
-                f"list. It counts as {OTHER}, so check the spelling."
+                f"list. It counts as {item.code_of_others}, so check the spelling."
             )
         for code, count in _possible_codes(item, coded).items():
             notes.append(
@@ -248,9 +248,17 @@ def _other_words(item: Item, coded: CodedRows) -> str:
 
 
 def _count_of_other(item: Item, coded: CodedRows) -> int:
-    if item.kind != CATEGORY or OTHER not in item.codes:
+    if item.code_of_others is None:
         return 0
-    return int((coded.codes[item.name] == OTHER).sum())
+    is_other = coded.codes[item.name] == item.code_of_others
+    if item.code_of_others == OTHER:
+        return int(is_other.sum())
+    if item.name not in coded.cells:
+        return 0
+    # The level has a word of its own too. Without the end of its label, it takes only that word.
+    answers = (replace(one, label=one.label.removesuffix(OR_OTHER)) for one in item.answers)
+    codes, _ = replace(item, answers=tuple(answers)).code(coded.cells[item.name])
+    return int((is_other & pd.isna(codes)).sum())
 
 
 def _code_among_values(item: Item, coded: CodedRows) -> str:

@@ -8,7 +8,7 @@ from functools import cached_property
 import pandas as pd
 
 from plainscore.coding.bands import Band
-from plainscore.coding.item import MEASUREMENT, OTHER, Answer, Item, Value
+from plainscore.coding.item import MEASUREMENT, Answer, Item, Value
 from plainscore.files.cells import MISSING_MARKS, key, plain, spelled
 from plainscore.models.exports.formula import Case, Formula, Given, Says, any_of, op, within
 
@@ -81,10 +81,10 @@ class Reading:
             holds = [within(given, Band(item.unlisted.lowest, item.unlisted.highest, True, True))]
             holds += [] if item.unlisted.fractions else [op("=", given, op("whole", given))]
             cases.append((op("and", *holds), self.own_number))
-        elif OTHER in item.codes and self.entry != Entry.TICKED:
+        elif item.code_of_others is not None and self.entry != Entry.TICKED:
             takes_numbers = self._number_of(math.pi) != IMPOSSIBLE
             is_other = op("=", 0, 0) if takes_numbers else op("is word", given)
-            cases.append((is_other, item.codes.index(OTHER) + 1))
+            cases.append((is_other, item.codes.index(item.code_of_others) + 1))
         return cases
 
     def _measured(self, given: Formula) -> list[Case]:
