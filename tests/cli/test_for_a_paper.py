@@ -141,6 +141,32 @@ def test_classes_in_order_and_their_assessment_have_a_key_too(run, ward, tmp_pat
     assert cited == pytest.approx(chosen)
 
 
+def test_the_performance_of_classes_in_order_has_the_interval_to_cite(run, ward, tmp_path):
+    table = pd.read_csv(ward / "x.csv")
+    table.assign(stage=table["died"] + (table["grade"] > 0)).to_csv(tmp_path / "x.csv", index=False)
+    line = ["--outcome=stage", "--class-order=0,1,2", "--items=grade,pressure"]
+    files = ["--html", tmp_path / "r.html", "--manuscript", tmp_path / "paper"]
+    done = run("score", tmp_path / "x.csv", *line, *files)
+    row = pd.read_csv(tmp_path / "paper" / "performance.csv").iloc[0]
+    assert f"{row['low']:.3f}" != f"{row['published_low']:.3f}"
+    ends = f"{row['published_low']:.3f} to {row['published_high']:.3f}"
+    for text in (done.stdout, page_of(tmp_path / "r.html").text):
+        assert f"classes: concordance {row['estimate']:.3f} (95% interval {ends})" in words(text)
+        assert "cross-validated concordance is the one to cite" in words(text)
+
+
+def test_without_a_score_the_interval_to_cite_comes_first():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(rng.integers(0, 3, (120, 4))).add_prefix("q"), np.arange(120) % 2
+    best = ps.cost_of_simplicity(X, y, methods=["ridge"], resamples=2).recommendation
+    first, second = re.findall(r"\d\.\d{3} to \d\.\d{3}", best.summary().headline)
+    assert best.score is None and first != second
+    assert first == "{:.3f} to {:.3f}".format(*best.published_interval)
+    assert f"own interval, {best.low:.3f} to {best.high:.3f}, which is not the one" in words(
+        best.summary().headline
+    )
+
+
 @pytest.mark.parametrize("written", ["score"], indirect=True)
 def test_each_item_alone_names_its_level_and_gives_no_backward_cut_off(written, ward):
     _, result, page, _ = written

@@ -11,7 +11,7 @@ from plainscore.evaluation.usefulness.any_outcome import assess
 from plainscore.evaluation.usefulness.ordered import OrderedAssessment, chance_column
 from plainscore.options import option
 from plainscore.reports.cohort import Cohort, classes_in_order, validation_status
-from plainscore.reports.paper import with_interval_to_cite
+from plainscore.reports.paper import which_interval, with_interval_to_cite
 from plainscore.reports.report import Report, Run
 from plainscore.results import Summary
 from plainscore.rough.rules import RuleSet
@@ -66,6 +66,12 @@ class OrderedReport(Report):
             return "A missing answer earned no votes."
         return "A missing answer earned the points that the form gives it."
 
+    @property
+    def assessment(self) -> Summary:
+        """The concordance and the other measures, as a reader sees them."""
+        assert self.judged is not None
+        return replace(self.judged.summary(), notes=())
+
     def performance(self) -> list[Summary]:
         """The assessment, for a terminal."""
         if self.judged is None:
@@ -73,7 +79,7 @@ class OrderedReport(Report):
         by_class = Summary(
             "Each class's observed share and mean predicted chance:", self.judged.by_class()
         )
-        return [replace(self.judged.summary(), notes=()), by_class, Summary(CONCORDANCE)]
+        return [self.assessment, by_class, Summary(CONCORDANCE)]
 
     def results(self) -> dict[str, Any]:
         card, judged = self.card, self.judged
@@ -138,6 +144,17 @@ class OrderedScoreReport(OrderedReport):
         of_chances = () if self.judged is None else self.judged.notes
         return (*self.run.doubts, *self.best.notes, *of_chances)
 
+    @property
+    def assessment(self) -> Summary:
+        """The same, with the interval to cite for the concordance."""
+        assert self.judged is not None
+        low, high = self.best.published_interval
+        cited = self.judged
+        if low < high:
+            cited = replace(cited, expected=(cited.concordance[0], low, high))
+        found, which = cited.summary(), which_interval((low, high), "concordance")
+        return replace(found, headline=f"{found.headline} {which}", notes=())
+
     def summaries(self) -> list[Summary]:
         return (
             super().summaries() if self.model is None else self.summaries_after(self.model.form())
@@ -150,13 +167,7 @@ class OrderedScoreReport(OrderedReport):
             self.lengths.by_length()[["expected", "low", "high", "alike"]],
             headings={"expected": "Concordance"},
         )
-        performance = self.performance()
-        if performance:
-            own = (
-                "Here the concordance has plainscore's own interval, which is not the one to cite."
-            )
-            performance[0] = replace(performance[0], headline=f"{performance[0].headline} {own}")
-        return [Summary(self.best.summary().headline), *performance, lengths]
+        return [Summary(self.best.summary().headline), *self.performance(), lengths]
 
     def results(self) -> dict[str, Any]:
         results = super().results()

@@ -29,6 +29,17 @@ def with_interval_to_cite(table: pd.DataFrame, published: tuple[float, ...]) -> 
     return table
 
 
+def which_interval(published: tuple[float, ...], measure: str) -> str:
+    """A sentence on the interval that a report prints for a cross-validated measure."""
+    interval = f"interval of the cross-validated {measure}"
+    if published[0] < published[1]:
+        return f"The {interval} is the one to cite: the {PUBLISHED_METHOD}."
+    return (
+        f"The folds give no published interval, so the {interval} comes from plainscore's own "
+        "formula."
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Usefulness:
     """A report's section on calibration and net benefit, overall and by any ``subgroups``.
@@ -54,16 +65,9 @@ class Usefulness:
         """Which interval a cross-validated AUC has."""
         if self.published is None:
             return ""
-        if self.cited is self.assessment:
-            return (
-                "The folds give no published interval, so the interval of the cross-validated AUC "
-                "comes from plainscore's own formula."
-            )
-        of_subgroups = "" if self.subgroups is None else " The subgroups do not use that method."
-        return (
-            "The interval of the cross-validated AUC is the one to cite: the "
-            f"{PUBLISHED_METHOD}.{of_subgroups}"
-        )
+        has_two_methods = self.subgroups is not None and self.cited is not self.assessment
+        of_subgroups = " The subgroups do not use that method." if has_two_methods else ""
+        return which_interval(self.published, "AUC") + of_subgroups
 
     @property
     def rows(self) -> list[dict[str, Any]]:

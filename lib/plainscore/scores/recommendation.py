@@ -161,16 +161,7 @@ class Recommendation(Result):
     def summary(self, with_cost: bool = True) -> Summary:
         """The reason, the AUC to report, and the cost beside an unrounded score."""
         measure = self.splits.outcome.measure
-        if self.score is None:
-            auc = f"{self.expected:.3f} ({interval_words(self.low, self.high)})"
-            to_cite = published_words(*self.published_interval, measure=measure)
-            result = (
-                f"A score made in this way has a cross-validated {measure} of {auc}, where 0.5 is "
-                "no better than chance."
-            )
-            method = to_cite
-        else:
-            result, method = self._to_report()
+        result, method = self._to_report()
         comparisons = [self.cost_in_words if with_cost else "", *self._beside_plain_total()]
         if self.splits.is_weighted:
             method += f" {all_weighted(measure)}"
@@ -181,16 +172,23 @@ class Recommendation(Result):
         """The one AUC to report, with the interval to cite; and how they were computed."""
         low, high = self.published_interval
         measure = self.splits.outcome.measure
-        report = f"Report a cross-validated {measure} of {self.uncorrected:.3f}"
+        auc = f"a cross-validated {measure} of {self.uncorrected:.3f}"
+        auc += f" ({interval_words(low, high)})" if low < high else ""
+        report, decision = f"Report {auc}.", "to recommend a score"
+        if self.score is None:
+            report = f"A score made in this way has {auc}, where 0.5 is no better than chance."
+            decision = "to recommend no score"
         how = f"For this {measure}, the whole choice was repeated in every fold."
         own = (
-            f"The decision to recommend a score used plainscore's own interval, {self.low:.3f} to "
+            f"The decision {decision} used plainscore's own interval, {self.low:.3f} to "
             f"{self.high:.3f}"
         )
+        if np.isnan(self.low):
+            own = "Too few folds give plainscore's own interval"
         if not low < high:
-            return f"{report}.", f"{how} {published_words(low, high, measure=measure)} {own}."
+            return report, f"{how} {published_words(low, high, measure=measure)} {own}."
         how += f" The interval is by the {PUBLISHED_METHOD}. {own}, which is not the one to cite."
-        return f"{report} ({interval_words(low, high)}).", how
+        return report, how
 
     @property
     def cost_in_words(self) -> str:
