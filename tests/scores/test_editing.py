@@ -36,6 +36,37 @@ def test_an_excluded_item_is_no_part_of_the_plain_total():
     assert barred.recommendation.score.points_["L3"] == 0 != free.recommendation.score.points_["L3"]
 
 
+def typed_for_three_signs(seed, points, copies=1):
+    """The true log-odds are a line in a + 2b + 3c."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.integers(0, 2, (600 // copies, 3)), columns=list("abc"))
+    table["ill"] = 1 * (rng.logistic(size=len(table)) < 0.7 * (table @ [1, 2, 3]) - 3)
+    table = table.loc[table.index.repeat(copies)].reset_index(names="id")
+    sample = ps.code_answers(
+        table, items="a,b,c", outcome="ill", group="id" if copies > 1 else None
+    )
+    typed = {name: {"0": 0, "1": earns} for name, earns in zip("abc", points, strict=True)}
+    return table, ps.edit_score(sample, include=list("abc"), points=typed)
+
+
+def test_a_note_names_the_total_that_typed_points_fit_badly():
+    table, edited = typed_for_three_signs(0, [6, 2, 3])
+    (note,) = [note for note in edited.notes if "for a total of" in note]
+    # A total of 5 means b and c, whose true risk is far above that of a alone, with 6.
+    observed = table.query("a == 0 and b == 1 and c == 1")["ill"].mean()
+    assert note.startswith("The risk is too low for a total of 5.")
+    assert f"{observed:.0%} of the people" in note
+    assert f"a risk of {edited.card().risk[5]:.0%}" in note
+
+
+@pytest.mark.parametrize("copies", [1, 4])
+def test_typed_points_that_are_true_seldom_get_that_note(copies):
+    """The test's level is 5%, also where each person has several rows."""
+    cards = [typed_for_three_signs(seed, [3, 6, 9], copies)[1] for seed in range(40)]
+    assert sum(card.is_apparent for card in cards) >= 35
+    assert sum(bool(card._misfit) for card in cards) <= 2
+
+
 def test_a_measurement_is_cut_only_where_stated(edited):
     assert edited.card().bands["bmi"] == ["under 25", "25 to under 30", "30 or more"]
 
@@ -82,7 +113,8 @@ def test_typed_points_get_new_risks_and_only_apparent_figures(pima, edited):
     assert typed.auc == pytest.approx(
         ps.roc(pima.outcome[scored.index], scored["total"]).auc, abs=0.01
     )
-    assert typed.is_apparent and "Apparent AUC" in repr(card) and "Cross-val" not in repr(card)
+    printed = " ".join(repr(card).split())
+    assert typed.is_apparent and "Apparent AUC" in printed and "Cross-val" not in printed
     assert card.most_blanks == edited.card().most_blanks
 
 

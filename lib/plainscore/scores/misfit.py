@@ -1,12 +1,12 @@
 """Where a card's risks fail: a pair of boxes whose people had far more cases, or far fewer.
 
 A sum of points cannot hold an interaction. So the observed cases are compared with the expected
-ones in each pair of boxes of two items.
+ones in each pair of boxes of two items. Typed points are checked in each row of the table of risks.
 """
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import betainc
@@ -15,6 +15,7 @@ from plainscore.arrays import Array
 from plainscore.coding.codebook import CodedRows
 from plainscore.coding.item import Item
 from plainscore.files.cells import spelled
+from plainscore.model.risks import ENOUGH_PEOPLE
 from plainscore.scores.card.form import answers_by_box
 from plainscore.scores.card.line import Line
 from plainscore.scores.card.scorecard import Scorecard
@@ -27,13 +28,13 @@ _FALSE_POSITIVE_RATE = 0.05
 
 
 class _Cell(NamedTuple):
-    """The rows that ticked two ``boxes``, each given as its question's place and its own.
+    """Some ``rows`` of the sample, which are worth so many independent ``people``.
 
-    They are worth so many independent ``people``. ``observed`` and ``expected`` are weighted
-    shares of cases.
+    ``observed`` and ``expected`` are weighted shares of cases. ``place`` is their row in the table
+    of risks; or the two boxes that they ticked, each given as its question's place and its own.
     """
 
-    boxes: tuple[tuple[int, int], tuple[int, int]]
+    place: Any
     rows: int
     cases: int
     people: float
@@ -78,13 +79,42 @@ def misfit_notes(
         return []
     row_weights = np.broadcast_to(np.asarray(weights, float), is_case.shape)
     cells = list(_cells(card, coded, is_case, row_weights, worth))
+    if (worst := _worst(cells)) is None:
+        return []
+    return [_in_words(card, worst, is_weighted=bool(np.ptp(row_weights) > 0))]
+
+
+def row_misfit_notes(
+    card: Scorecard, totals: Array, is_case: Array, weights: Array, worth: float = 1.0
+) -> list[str]:
+    """The same test for each row of the table of risks that is worth at least 10 people."""
+    risks, cells = card.risk_of(totals), []
+    for row in card.printed_risks.rows:
+        inside = row.totals.holds(totals) & (weights > 0)
+        own, y = weights[inside], is_case[inside]
+        people = round(worth * own.sum() ** 2 / (own @ own), 6) if inside.any() else 0
+        if people >= ENOUGH_PEOPLE:
+            shares = np.average(y, weights=own), np.average(risks[inside], weights=own)
+            cells.append(_Cell(row, len(y), int(y.sum()), people, *shares))
+    if (worst := _worst(cells)) is None:
+        return []
+    # The note gives no count, because the form may withhold this row's.
+    side = "low" if worst.observed > worst.expected else "high"
+    weighted = " after weighting" if np.ptp(weights) > 0 else ""
+    return [
+        f"The risk is too {side} for a total of {worst.place.label}. In the development sample, "
+        f"{percent(worst.observed)} of the people with that total had the outcome{weighted}, but "
+        f"the card gave them a risk of {percent(worst.expected)}. Chance is unlikely to explain "
+        "this difference, so check the typed points of the answers that give this total."
+    ]
+
+
+def _worst(cells: list[_Cell]) -> _Cell | None:
+    """The largest difference that is both large and clear, with Bonferroni's correction."""
     misfits = [
         cell for cell in cells if cell.is_large and cell.p_value * len(cells) < _FALSE_POSITIVE_RATE
     ]
-    if not misfits:
-        return []
-    worst = max(misfits, key=lambda cell: cell.difference)
-    return [_in_words(card, worst, is_weighted=bool(np.ptp(row_weights) > 0))]
+    return max(misfits, key=lambda cell: cell.difference, default=None)
 
 
 def _cells(
@@ -125,7 +155,7 @@ def _in_words(card: Scorecard, cell: _Cell, is_weighted: bool) -> str:
     questions = card.form().printed.questions
     first, second = (
         f"“{questions[place].subject}: {questions[place].boxes[box].text}”"
-        for place, box in cell.boxes
+        for place, box in cell.place
     )
     side = "low" if cell.observed > cell.expected else "high"
     share = percent(cell.observed) + (" after weighting" if is_weighted else "")

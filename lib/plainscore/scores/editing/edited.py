@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 
 from plainscore.arrays import Array
+from plainscore.coding.outcomes.weighting import worth_of_a_row
+from plainscore.coding.rare_levels import independent_units
 from plainscore.coding.sample import MISSING_ANSWER, Sample
 from plainscore.coding.selection import select
 from plainscore.errors import InputError
@@ -27,6 +29,7 @@ from plainscore.scores.card.scorecard import Scorecard
 from plainscore.scores.editing.edits import Edits
 from plainscore.scores.editing.folds import Folds
 from plainscore.scores.editing.typed_points import typed_lines
+from plainscore.scores.misfit import row_misfit_notes
 from plainscore.scores.score_sample import yes_no_of
 from plainscore.scores.short.score import USUAL_MAX_ITEMS, USUAL_MAX_TOTAL, ShortScore
 from plainscore.scores.size_check import SizeCheck
@@ -98,7 +101,7 @@ class EditedScore(Result):
     @property
     def notes(self) -> tuple[str, ...]:
         """What to doubt: the ``limitations`` of the sample, and then the card's own notes."""
-        return (*self.limitations, *self.score.notes_, *self._notes_on_edits())
+        return (*self.limitations, *self.score.notes_, *self._notes_on_edits(), *self._misfit)
 
     @property
     def limitations(self) -> tuple[str, ...]:
@@ -147,6 +150,19 @@ class EditedScore(Result):
                     f"Some bands of {name!r} earn the same points, so the form does not show every "
                     "cut that you gave. You can type other points for them."
                 )
+
+    @cached_property
+    def _misfit(self) -> list[str]:
+        """Typed points can put people with very different risks at neighbouring totals."""
+        if not self.is_apparent:
+            return []
+        people, card = self.folds.people, self.score.card()
+        outcome = yes_no_of(people)
+        residuals, weights = outcome.is_case - outcome.share, outcome.weights
+        # The test allows for unequal weights itself, so only the loss from shared units is given.
+        worth = worth_of_a_row(residuals, weights, independent_units(people))
+        worth /= worth_of_a_row(residuals, weights, None)
+        return row_misfit_notes(card, self._totals, outcome.is_case, weights, worth)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the card as JSON, for :func:`plainscore.load`."""
@@ -300,6 +316,7 @@ def edit_score(
     points
         Whole points to put in place of the search's, by item and by the answer's words, as in
         ``{"age": {"65 or more": 3}}``. The risks are fitted again, and the AUC is apparent.
+        A note says if the risk of a total is then clearly far from its observed share of cases.
     title, outcome, population
         The words at the head of the card, as in a score's ``card``.
     random_state
