@@ -170,6 +170,11 @@ def test_the_answer_boxes_judge_as_check_does(visit):
         ("Share", "2537/10000", "✓ Right."),
         ("Share", "0.25", "✗ Not yet. Look again at: share. Give more decimals. Hint: A."),
         ("Share", "0.2537%", "✗ Not yet. Look again at: share. Hint: A."),
+        (
+            "Share",
+            "25",
+            "✗ Not yet. Look again at: share. Give a share from 0 to 1, not a percentage. Hint: A.",
+        ),
         ("Share", "0.2537.", "✓ Right."),
         ("Items", "q10 q1", "✓ Right."),
         ("Items", "Q1 and Q10.", "✓ Right."),

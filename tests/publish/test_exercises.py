@@ -68,6 +68,13 @@ def test_a_wrong_answer_gets_the_hint_and_not_the_answer(feedback, right, given)
     assert said.count("\n") == 1 and str(right) not in said
 
 
+def test_a_percentage_is_asked_for_as_a_share(feedback):
+    for right, given in [(0.45, 45), (0.4537, 45), (0.4537, 45.4), ([3, 0.45], [3, 45])]:
+        assert "Give a share from 0 to 1, not a percentage." in feedback(right, given)
+    for right, given in [(0.45, 60), (0.45, 0.6), (4.5, 450), (0.004, 0), (1, 100)]:
+        assert "percentage" not in feedback(right, given)
+
+
 def test_an_answer_rounded_too_far_is_asked_for_decimals_and_not_sent_back(feedback):
     assert feedback(0.8434, 0.84).endswith("Give more decimals.\n")
     assert "Hint" in feedback(0.8434, 0.85) and "Hint" in feedback(0.004, 0.0)

@@ -53,6 +53,7 @@ def test_solutions_come_only_when_asked_for(tmp_path, solutions):
     assert "twice = ..." in text and "quote(" not in text
     for part in ("Solution to exercise 1.1", "2 * 21", "Doubling is adding", "adding is doubling"):
         assert (part in text) == solutions
+    assert ("is followed by its solution" in text) != solutions
 
 
 def test_a_students_edits_are_never_overwritten(tmp_path):

@@ -26,6 +26,7 @@ from plainscore.wording import printable
 Compute = TypeVar("Compute", bound=Callable[[], Any])
 
 RIGHT, WRONG, UNANSWERED = "✓", "✗", "○"
+_AS_A_SHARE = " Give a share from 0 to 1, not a percentage."
 
 
 @dataclass(frozen=True)
@@ -135,12 +136,13 @@ def _fault(given: Any, known: Answer) -> str:
     if _kind(given) != _kind(right):
         return f" The answer is {_kind(right)}."
     if not isinstance(right, list):
-        return ""
+        return _AS_A_SHARE if _is_percentage(given, right) else ""
     if len(given) != len(right):
         return f" The list needs {len(right)} values: {', '.join(known.names)}."
     triples = zip(known.names, given, right, strict=True)
     wrong = [name for name, one, other in triples if not _agrees(one, other, tolerance)]
-    return f" Look again at: {', '.join(wrong)}."
+    unit = _AS_A_SHARE if any(map(_is_percentage, given, right)) else ""
+    return f" Look again at: {', '.join(wrong)}.{unit}"
 
 
 def _for_the_page(known: Answer) -> str:
@@ -224,6 +226,13 @@ def _is_rounded(given: Any, right: Any) -> bool:
     if not (isinstance(given, float) and isinstance(right, float) and given):
         return False
     return any(given == round(right, decimals) for decimals in (2, 3))
+
+
+def _is_percentage(given: Any, right: Any) -> bool:
+    """Whether the answer is a share, and the number is 100 times it, but for rounding."""
+    if not (isinstance(given, int | float) and isinstance(right, float) and 0 < right < 1):
+        return False
+    return abs(given - 100 * right) <= min(0.5, 10 * right) + 1e-9
 
 
 def _kind(value: Any) -> str:

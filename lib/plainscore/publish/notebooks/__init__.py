@@ -23,6 +23,7 @@ _ADVICE = (
     "*Run the cells in order, with Shift+Enter. The numbers in the text are those of the book, "
     "and do not follow your changes to the code.*"
 )
+_SOLUTIONS = "*In the book, each exercise of this chapter is followed by its solution.*"
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,9 @@ def notebook(
         raise MarkupError(f"{file.path.name}: {error}") from None
 
     title, _, opening = cells[0].source.removeprefix("# ").partition("\n")
-    cells[0].source = f"# {chapter.number}. {title}\n\n{_ADVICE}\n{opening}"
+    lacks_solutions = not solutions and any(piece.is_solution for piece in chapter.pieces)
+    advice = f"{_ADVICE} {_SOLUTIONS}" if lacks_solutions else _ADVICE
+    cells[0].source = f"# {chapter.number}. {title}\n\n{advice}\n{opening}"
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"
     return str(nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": _KERNEL}))) + "\n"

@@ -36,6 +36,9 @@
     if (typeof value !== "number") return { name };
     const [number] = readings(text);
     if (Number.isNaN(number)) return { name, says: "The answer is a number." };
+    // As in ps.check: the answer is a share, and the number is 100 times it, but for rounding.
+    const near = Math.abs(number - 100 * value) <= Math.min(0.5, 10 * value) + 1e-9;
+    if (value > 0 && value < 1 && near) return { name, says: "Give a share from 0 to 1, not a percentage." };
     const rounded = number && [2, 3].some((decimals) => number === +value.toFixed(decimals));
     return { name, says: rounded ? "Give more decimals." : "" };
   }
