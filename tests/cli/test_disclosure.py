@@ -189,7 +189,7 @@ def test_a_small_count_is_withheld_with_one_neighbour_wherever_the_card_goes(tmp
     for one in (card, ps.load(tmp_path / "m.json"), ps.Scorecard.from_boxes(card.boxes())):
         assert [row.people for row in one.risks.rows] == [30, 20, None, None, 22]
         assert one.printed_risks.in_words()["People"].tolist() == ["30", "20", "–", "–", "22"]
-    assert "For privacy, a dash" in " ".join(repr(card.form()).split())
+    assert "A dash is a count that is withheld" in " ".join(repr(card.form()).split())
 
 
 @pytest.mark.parametrize("fewest", [1, 5, 12])

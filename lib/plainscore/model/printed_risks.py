@@ -119,7 +119,7 @@ class PrintedRisks:
             return ""
         words = "“People” is how many in the sample had that total."
         if any(row.people is None for row in self.rows):
-            words += " For privacy, a dash replaces a small count and a count next to it."
+            words += " A dash is a count that is withheld for privacy."
         return words
 
     def to_frame(self) -> pd.DataFrame:
