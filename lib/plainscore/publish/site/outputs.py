@@ -8,6 +8,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from plainscore.files.cells import looks_numeric
 from plainscore.publish.svg import short_digest, themed
 
 LOGGER = logging.getLogger(__name__)
@@ -73,8 +74,11 @@ def _align_words(table: Tag) -> None:
     headings = table.select("thead tr:first-child th:not([colspan])")
     for place, column in enumerate(zip(*rows, strict=False), start=-len(rows[0]) if rows else 0):
         texts = [cell.get_text() for cell in column]
-        if any(_WORD.search(text) for text in texts):
-            kind = "ps-words ps-long" if max(map(len, texts)) > _LONG_TEXT else "ps-words"
+        # A column of numbers may have a short remark in some cells, such as "left out".
+        has_numbers = sum(map(looks_numeric, texts)) > len(texts) / 2
+        is_long = max(map(len, texts)) > _LONG_TEXT
+        if any(_WORD.search(text) for text in texts) and (is_long or not has_numbers):
+            kind = "ps-words ps-long" if is_long else "ps-words"
             heading = [headings[place]] if len(headings) >= len(rows[0]) else []
             for cell in [*heading, *column]:
                 cell["class"] = kind
