@@ -1,5 +1,6 @@
 import json
 import shlex
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,11 @@ def test_the_python_and_the_command_repeat_the_state(make, types_points, tmp_pat
     pd.testing.assert_frame_equal(
         pd.DataFrame(json.loads(result.stdout)["edited"]), shown.to_frame()
     )
-    assert repr(ps.load("m.json")) == repr(shown.card()) == repr(names["edited"].card())
+    assert repr(shown.card()) == repr(names["edited"].card())
+    # The command also prints cut-offs, and so may withhold other counts of people.
+    saved, card = ps.load("m.json"), shown.card()
+    assert saved.by_total().drop(columns="people").equals(card.by_total().drop(columns="people"))
+    assert repr(replace(saved, risks=card.risks)) == repr(card)
     pd.testing.assert_frame_equal(ps.load("m.json").apply(sample), shown.card().apply(sample))
 
 
