@@ -141,6 +141,32 @@ def test_classes_in_order_and_their_assessment_have_a_key_too(run, ward, tmp_pat
     assert cited == pytest.approx(chosen)
 
 
+def test_the_performance_of_classes_in_order_has_the_interval_to_cite(run, ward, tmp_path):
+    table = pd.read_csv(ward / "x.csv")
+    table.assign(stage=table["died"] + (table["grade"] > 0)).to_csv(tmp_path / "x.csv", index=False)
+    line = ["--outcome=stage", "--class-order=0,1,2", "--items=grade,pressure"]
+    files = ["--html", tmp_path / "r.html", "--manuscript", tmp_path / "paper"]
+    done = run("score", tmp_path / "x.csv", *line, *files)
+    row = pd.read_csv(tmp_path / "paper" / "performance.csv").iloc[0]
+    assert f"{row['low']:.3f}" != f"{row['published_low']:.3f}"
+    ends = f"{row['published_low']:.3f} to {row['published_high']:.3f}"
+    for text in (done.stdout, page_of(tmp_path / "r.html").text):
+        assert f"classes: concordance {row['estimate']:.3f} (95% interval {ends})" in words(text)
+        assert "cross-validated concordance is the one to cite" in words(text)
+
+
+def test_without_a_score_the_interval_to_cite_comes_first():
+    rng = np.random.default_rng(0)
+    X, y = pd.DataFrame(rng.integers(0, 3, (120, 4))).add_prefix("q"), np.arange(120) % 2
+    best = ps.cost_of_simplicity(X, y, methods=["ridge"], resamples=2).recommendation
+    first, second = re.findall(r"\d\.\d{3} to \d\.\d{3}", best.summary().headline)
+    assert best.score is None and first != second
+    assert first == "{:.3f} to {:.3f}".format(*best.published_interval)
+    assert f"own interval, {best.low:.3f} to {best.high:.3f}, which is not the one" in words(
+        best.summary().headline
+    )
+
+
 @pytest.mark.parametrize("written", ["score"], indirect=True)
 def test_each_item_alone_names_its_level_and_gives_no_backward_cut_off(written, ward):
     _, result, page, _ = written
@@ -153,18 +179,19 @@ def test_each_item_alone_names_its_level_and_gives_no_backward_cut_off(written, 
     is_male = table["sex"] == "Male"
     assert rows["sex: Male"][0] == f"{is_male.mean():.2f}"
     assert rows["sex: Male"][3:5] == ["Male", f"{is_male[table['died'] == 1].mean():.0%}"]
-    assert [row["level"] for row in result["items"]] == [None, None, "Male", "Emergency"]
+    assert [row["level"] for row in result["items"]] == [None, None, "Male", None]
     assert (
         "low values go with" in ps.item_table(table[["pressure"]], table["died"]).summary().headline
     )
 
 
 @pytest.mark.parametrize("written", ["score"], indirect=True)
-def test_an_item_whose_counts_are_withheld_has_no_sensitivity(written, run, ward):
+def test_an_item_whose_counts_are_withheld_has_no_results(written, run, ward):
     _, result, page, _ = written
     assert rows_of(page, "Participants")[-1][3:5] == ["–", "–"]
-    assert rows_of(page, "Items")[-1][4:7] == ["Emergency", "–", "–"]
-    assert result["items"][-1]["sensitivity"] is result["items"][-1]["specificity"] is None
+    assert not any("Emergency" in row for row in rows_of(page, "Items"))
+    for name in ("mean", "odds_ratio", "auc", "p_value", "sensitivity", "specificity"):
+        assert result["items"][-1][name] is None
     for name in ("Participants", "Items"):
         notes = page.select_one(f'[aria-label="{name}"]').find_next_siblings("p", limit=2)
         assert any("--fewest-people=1" in note.text for note in notes)

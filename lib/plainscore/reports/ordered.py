@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
-import pandas as pd
-
 from plainscore.coding.outcomes.ordered import Ordered
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError
@@ -13,7 +11,7 @@ from plainscore.evaluation.usefulness.any_outcome import assess
 from plainscore.evaluation.usefulness.ordered import OrderedAssessment, chance_column
 from plainscore.options import option
 from plainscore.reports.cohort import Cohort, classes_in_order, validation_status
-from plainscore.reports.paper import with_interval_to_cite
+from plainscore.reports.paper import which_interval, with_interval_to_cite
 from plainscore.reports.report import Report, Run
 from plainscore.results import Summary
 from plainscore.rough.rules import RuleSet
@@ -68,6 +66,12 @@ class OrderedReport(Report):
             return "A missing answer earned no votes."
         return "A missing answer earned the points that the form gives it."
 
+    @property
+    def assessment(self) -> Summary:
+        """The concordance and the other measures, as a reader sees them."""
+        assert self.judged is not None
+        return replace(self.judged.summary(), notes=())
+
     def performance(self) -> list[Summary]:
         """The assessment, for a terminal."""
         if self.judged is None:
@@ -75,7 +79,7 @@ class OrderedReport(Report):
         by_class = Summary(
             "Each class's observed share and mean predicted chance:", self.judged.by_class()
         )
-        return [replace(self.judged.summary(), notes=()), by_class, Summary(CONCORDANCE)]
+        return [self.assessment, by_class, Summary(CONCORDANCE)]
 
     def results(self) -> dict[str, Any]:
         card, judged = self.card, self.judged
@@ -83,7 +87,7 @@ class OrderedReport(Report):
             "classes": self.outcome.labels.tolist(),
             "participants": self.participants,
             "form": [] if card is None else card.by_answer(),
-            "chances": [] if card is None else self._by_total(card),
+            "chances": [] if card is None else card.by_total().reset_index(),
             "thresholds": [] if card is None else card.thresholds.reset_index(),
             "performance": [] if judged is None else judged.to_frame().reset_index(),
             "by_class": [] if judged is None else judged.by_class().reset_index(),
@@ -94,12 +98,6 @@ class OrderedReport(Report):
             return {}
         of_card = {} if self.card is None else {"chances": self.card.plot()}
         return of_card | {"calibration": self.judged.plot()}
-
-    def _by_total(self, model: OrderedCard) -> pd.DataFrame:
-        """As on the form, a count that could point to somebody is not given."""
-        table = model.by_total().reset_index()
-        is_few = table["people"].between(1, self.disclosure.fewest - 1)
-        return table.assign(people=table["people"].mask(is_few))
 
     def _require_enough_in_each_class(self) -> None:
         outcome = self.outcome
@@ -131,12 +129,25 @@ class OrderedScoreReport(OrderedReport):
         if best.score is not None:
             card = best.score.card(title=run.title)
             assert isinstance(card, OrderedCard)
+            totals = card.add_up(sample.coded_for(card.codebook))
+            card = self.disclosure.with_people(card, totals)
             self.model, self.judged = card, best.held_out.assess_in_order(best.in_folds)
 
     @property
     def doubts(self) -> tuple[str, ...]:
         of_chances = () if self.judged is None else self.judged.notes
         return (*self.run.doubts, *self.best.notes, *of_chances)
+
+    @property
+    def assessment(self) -> Summary:
+        """The same, with the interval to cite for the concordance."""
+        assert self.judged is not None
+        low, high = self.best.published_interval
+        cited = self.judged
+        if low < high:
+            cited = replace(cited, expected=(cited.concordance[0], low, high))
+        found, which = cited.summary(), which_interval((low, high), "concordance")
+        return replace(found, headline=f"{found.headline} {which}", notes=())
 
     def summaries(self) -> list[Summary]:
         return (
@@ -150,13 +161,7 @@ class OrderedScoreReport(OrderedReport):
             self.lengths.by_length()[["expected", "low", "high", "alike"]],
             headings={"expected": "Concordance"},
         )
-        performance = self.performance()
-        if performance:
-            own = (
-                "Here the concordance has plainscore's own interval, which is not the one to cite."
-            )
-            performance[0] = replace(performance[0], headline=f"{performance[0].headline} {own}")
-        return [Summary(self.best.summary().headline), *performance, lengths]
+        return [Summary(self.best.summary().headline), *self.performance(), lengths]
 
     def results(self) -> dict[str, Any]:
         results = super().results()

@@ -10,7 +10,8 @@ import pandas as pd
 from plainscore.evaluation.intervals import PUBLISHED_METHOD
 from plainscore.evaluation.usefulness.assessment import FIGURES, Assessment
 from plainscore.evaluation.usefulness.net_benefit import NetBenefit
-from plainscore.reports.disclosure import WITHHELD, Disclosure
+from plainscore.model.small_counts import WITHHELD
+from plainscore.reports.disclosure import Disclosure
 from plainscore.results import Summary
 
 if TYPE_CHECKING:
@@ -26,6 +27,17 @@ def with_interval_to_cite(table: pd.DataFrame, published: tuple[float, ...]) -> 
     else:
         table.loc[0, "to_cite"] = "low to high: plainscore's own formula"
     return table
+
+
+def which_interval(published: tuple[float, ...], measure: str) -> str:
+    """A sentence on the interval that a report prints for a cross-validated measure."""
+    interval = f"interval of the cross-validated {measure}"
+    if published[0] < published[1]:
+        return f"The {interval} is the one to cite: the {PUBLISHED_METHOD}."
+    return (
+        f"The folds give no published interval, so the {interval} comes from plainscore's own "
+        "formula."
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,16 +65,9 @@ class Usefulness:
         """Which interval a cross-validated AUC has."""
         if self.published is None:
             return ""
-        if self.cited is self.assessment:
-            return (
-                "The folds give no published interval, so the interval of the cross-validated AUC "
-                "comes from plainscore's own formula."
-            )
-        of_subgroups = "" if self.subgroups is None else " The subgroups do not use that method."
-        return (
-            "The interval of the cross-validated AUC is the one to cite: the "
-            f"{PUBLISHED_METHOD}.{of_subgroups}"
-        )
+        has_two_methods = self.subgroups is not None and self.cited is not self.assessment
+        of_subgroups = " The subgroups do not use that method." if has_two_methods else ""
+        return which_interval(self.published, "AUC") + of_subgroups
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -168,16 +173,13 @@ class Usefulness:
         table = self.assessment.by(levels).astype(float)
         names = table.index.unique("subgroup")
         members = [(levels == name).to_numpy() for name in names]
-        count = self.disclosure.people
-        people = np.array([count(rows) for rows in members])
-        is_control = ~is_case & self.disclosure.is_known
-        smaller_class = np.array(
-            [min(count(rows & is_case), count(rows & is_control)) for rows in members]
-        )
-        for columns, counts in (
-            (["estimate", "low", "high", "cases"], smaller_class),
-            (["people"], people),
+        parts = np.ones(len(levels), bool), ~is_case & self.disclosure.is_known, is_case
+        people = [[self.disclosure.people(rows & part) for part in parts] for rows in members]
+        # The table of participants may have the same column, so both withhold the same cells.
+        is_withheld = self.disclosure.withheld_table(np.array(people))
+        for columns, hidden in (
+            (["estimate", "low", "high", "cases"], is_withheld.any(axis=1)),
+            (["people"], is_withheld[:, 0]),
         ):
-            is_withheld = self.disclosure.withheld_cells(counts[:, None])[:, 0]
-            table.loc[table.index.isin(names[is_withheld], "subgroup"), columns] = np.nan
+            table.loc[table.index.isin(names[hidden], "subgroup"), columns] = np.nan
         return table
