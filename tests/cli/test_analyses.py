@@ -227,9 +227,12 @@ def test_a_mistake_gets_a_message(run, export, words, message):
     assert message in finished.stderr
 
 
-def test_too_few_rows_for_the_items_get_advice_that_the_command_can_take(run, survey, export):
-    survey.groupby("ill").head(2).to_csv(export, index=False)
-    assert "fewer with --items" in run("score", export, "--outcome=ill", "--items=q*").stderr
+def test_more_items_than_rows_leave_out_only_the_paper_s_scores(run, export):
+    X, y = ps.datasets.population(30).sample(30)
+    X.assign(ill=y).to_csv(export, index=False)
+    done = run("score", export, "--outcome=ill", "--items=Q*", "--max-items=1")
+    assert done.exit_code == 0, done.stderr
+    assert "need more such people than items" in " ".join(done.stdout.split())
 
 
 def test_a_study_of_over_100_000_rows_is_refused(run, tmp_path):

@@ -154,10 +154,11 @@ class RiskTable:
         the size of the sample would give it. ``cutoffs`` are those of another table, which says
         how many people reach each of them.
         """
-        people = np.arange(len(totals)) if person is None else person
+        if person is not None and len(pd.unique(person)) == len(person):
+            person = None  # Nobody has several rows, and rows are quicker to count.
 
         def count(rows: Array) -> int:
-            return len(pd.unique(people[rows]))
+            return int(np.count_nonzero(rows)) if person is None else len(pd.unique(person[rows]))
 
         borders = [row.band.low for row in self.rows[1:]]
         is_safe = safe_cuts(totals, [*cutoffs, *borders], lambda rows: 0 < count(rows) < fewest)

@@ -59,10 +59,13 @@ def scale_score(
         raise InputError(f"min_answered is {min_answered!r}. Give a number from 1 to {count}.")
 
     width = highest - lowest
-    earned = (answers - lowest).sum(axis=1)
-    possible = (answers.notna() * width).sum(axis=1)
+    above_lowest = answers.to_numpy() - lowest.to_numpy()
+    is_answered = ~np.isnan(above_lowest)
+    earned = np.nansum(above_lowest, axis=1)
+    possible = (is_answered * width.to_numpy()).sum(axis=1)
+    possible[is_answered.sum(axis=1) < needed] = np.nan
     totals = lowest.sum() + earned * width.sum() / possible
-    return totals.where(answers.count(axis=1) >= needed).rename("total")
+    return pd.Series(totals, answers.index, name="total")
 
 
 def require_in_range(
@@ -70,17 +73,18 @@ def require_in_range(
 ) -> tuple[pd.Series, pd.Series]:
     """Refuse an answer that is not on the form. Return each item's lowest and highest answer."""
     ranges = [_range_of(item, answer_range) for item in answers.columns]
-    for (item, column), (low, high) in zip(answers.items(), ranges, strict=True):
-        given = column.dropna()
-        if len(outside := given[~given.between(low, high)]):
+    for item, given, (low, high) in zip(answers, answers.to_numpy(float).T, ranges, strict=True):
+        if (is_outside := (given < low) | (given > high)).any():
+            outside = _described(answers[item][is_outside])
             raise InputError(
-                f"Item {item!r} has {_described(outside)}, outside its range of {low} to {high}. "
+                f"Item {item!r} has {outside}, outside its range of {low} to {high}. "
                 "If that is a code for no answer, replace it with NaN; if not, check the coding."
             )
         whole = isinstance(low, Integral) and isinstance(high, Integral)
-        if whole and len(between := given[given % 1 != 0]):
+        if whole and (is_between := given > np.floor(given)).any():
+            between = _described(answers[item][is_between])
             raise InputError(
-                f"Item {item!r} has {_described(between)}, between the steps of its range. "
+                f"Item {item!r} has {between}, between the steps of its range. "
                 f"Correct that, or allow fractions with the range ({low:.1f}, {high:.1f})."
             )
     limits = pd.DataFrame(ranges, index=answers.columns, dtype=float)

@@ -1,6 +1,7 @@
 """A student's notebook, made from the page of the book that shows the assignment."""
 
 import re
+from functools import cache
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -24,6 +25,7 @@ This is the copy of **{who}**. Its data are simulated for you alone, so nobody e
 - Run all the cells, save, and hand in this `.ipynb` file. You may rename it."""
 
 
+@cache
 def page(part: str) -> str:
     """The assignment's Markdown, from its title on."""
     text = (BOOK / "teaching" / "assignments" / f"{MODULES[part]}.md").read_text(encoding="utf-8")

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from pybtex.backends import plaintext
 from pybtex.database import Entry, parse_file
 from pybtex.richtext import Text
 from pybtex.style.formatting.plain import Style
@@ -12,6 +13,8 @@ from plainscore.publish.notebooks.pieces import FENCED, OPTION
 
 _LABELLED_HEADING = re.compile(r"^\(([\w-]+)\)=\n+(#+) (.*)", re.MULTILINE)
 GLOSSARY_ENTRY = re.compile(r"((?:^\S.*\n)+)((?:^(?: +.*)?\n)+)", re.MULTILINE)
+# A new style searches every installed package for plug-ins, so there is only one.
+_STYLE = Style()
 
 
 def glossary_entries(book: Path) -> dict[Path, str]:
@@ -57,4 +60,4 @@ def authors(work: Entry) -> str:
 
 def full_reference(work: Entry) -> str:
     """A work as the bibliography prints it."""
-    return str(Style().format_entry("", work).text.render_as("text"))
+    return str(_STYLE.format_entry("", work).text.render(plaintext.Backend()))
