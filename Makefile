@@ -4,8 +4,10 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 BUILD_BOOK = $(BIN)/python -m plainscore.publish.site
 LOWEST = $(VENV)/lowest
+# A file's tests stay with one worker, so that its fixtures are made once.
+LIBRARY_TESTS = -m pytest -n 2 --dist loadfile --no-loadscope-reorder --ignore tests/book
 # Three workers keep two cores busy while tests wait for a browser or a kernel.
-PYTEST = -m pytest -n 3 --dist loadgroup
+PAGE_TESTS = -m pytest -n 3 --dist loadgroup tests/book
 ONE_THREAD = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 .PHONY: book numbers lab test test-pages test-lowest test-released lint clean
@@ -22,15 +24,15 @@ lab: $(VENV)/book-installed
 	$(BIN)/jupyter lab notebooks
 
 test: $(VENV)/dev-installed
-	$(ONE_THREAD) $(BIN)/python $(PYTEST) --ignore tests/book
+	$(ONE_THREAD) $(BIN)/python $(LIBRARY_TESTS)
 
 # The tests of the pages must not judge an old book.
 test-pages: $(VENV)/dev-installed
 	$(BUILD_BOOK)
-	$(ONE_THREAD) $(BIN)/python $(PYTEST) tests/book
+	$(ONE_THREAD) $(BIN)/python $(PAGE_TESTS)
 
 test-lowest: $(LOWEST)/installed
-	$(ONE_THREAD) $(LOWEST)/bin/python $(PYTEST) --ignore tests/book
+	$(ONE_THREAD) $(LOWEST)/bin/python $(LIBRARY_TESTS)
 
 # Too long for .ci/run. To run a part: make test-released ARGS="--commit 17afa71 2 3"
 test-released: $(VENV)/dev-installed

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -18,6 +19,11 @@ os.environ["PLAINSCORE_QUIET"] = "1"  # Or what a command prints would depend on
 os.environ["SOURCE_DATE_EPOCH"] = "1780000000"  # Or two fits around midnight would differ.
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
+
+
+def pytest_collection_finish():
+    """What is loaded by now stays to the end, so the garbage collector need not search it."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.xdist_group("installed")
-
 CHECKOUT = Path(__file__).parents[2]
 UV = [sys.executable, "-m", "uv", "--quiet"]
 PACKAGED = [

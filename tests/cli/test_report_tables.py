@@ -92,7 +92,6 @@ def test_a_report_leads_with_the_model_and_its_own_doubts(reported):
         assert any(note in one for one in result["notes"])
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_caution_is_on_the_screen_once(reported, browser):
     text, _, _, folder = reported
     ps.write_calculator(ps.load(folder / "m.json"), folder / "calculator.html")
@@ -104,7 +103,6 @@ def test_the_caution_is_on_the_screen_once(reported, browser):
     assert [words(one).count("for a decision about a person") for one in shown] == [1, 1, 1]
 
 
-@pytest.mark.xdist_group("calculators")
 def test_in_print_the_form_opens_the_first_page_with_its_caution(reported, browser):
     page = browser.new_page(viewport={"width": 672, "height": 994})  # A4, less its margins.
     page.goto((reported[-1] / "r.html").as_uri())

@@ -12,8 +12,6 @@ from plainscore.coding.item import MEASUREMENT, ORDERED, Answer, Item
 from plainscore.rough.conditions import Between
 from plainscore.scores.card.line import Line
 
-pytestmark = pytest.mark.xdist_group("calculators")
-
 LAB = Item(
     "lab",
     MEASUREMENT,

@@ -16,7 +16,6 @@ from plainscore.scores.card.line import Line
 from plainscore.scores.short.score import PlainTotal
 
 STORED = Path(__file__).parent / "stored"
-in_a_browser = pytest.mark.xdist_group("calculators")
 
 OFTEN = ["never", "rarely", "often", "always"]
 HEAT = ["under 35", "35 to under 36", "36 to under 38", "38 or more"]
@@ -83,7 +82,6 @@ def model(request):
     return MODELS[request.param]()
 
 
-@in_a_browser
 def test_it_fits_a_phone_and_one_page_and_breaks_no_word(model, browser, tmp_path):
     ps.write_calculator(model, tmp_path / "form.html")
     page = browser.new_page()
@@ -108,7 +106,6 @@ def test_the_terminal_gets_the_same_form_in_80_columns(model):
         assert " ".join(part.get_text(" ").replace("−", "-").split()) in flowing
 
 
-@in_a_browser
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_it_is_accessible(scheme, rules, browser, tmp_path):
     page = browser.new_page(color_scheme=scheme)
@@ -122,7 +119,6 @@ def test_it_is_accessible(scheme, rules, browser, tmp_path):
     page.close()
 
 
-@in_a_browser
 def test_forms_on_one_page_add_up_apart_even_one_that_comes_later(browser):
     page = browser.new_page()
     page.set_content(2 * CARD._repr_html_())

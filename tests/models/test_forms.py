@@ -206,7 +206,6 @@ def test_a_person_with_a_pen_gets_the_models_answer(form, person, blank):
         assert_rules_agree(rules_with_a_pen(page, person), model.apply(person).iloc[0])
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_calculator_gives_the_models_answer_and_sends_nothing(form, raw, browser, watch):
     model, path = form
     page = browser.new_page(viewport={"width": 375, "height": 700})
@@ -272,7 +271,6 @@ def test_a_reports_form_agrees_with_its_model_for_everyone(name, outcome, tolera
     assert np.isfinite(risks).all()
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_calculator_pays_for_blanks_up_to_the_cards_limit(raw, browser, tmp_path):
     X = raw[["q1", "q2", "q3"]]
     X = X.mask(np.random.default_rng(0).random(X.shape) < 0.1)

@@ -47,7 +47,6 @@ def test_a_small_sample_shows_no_range(ages):
     assert 'class="range"' not in form
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_calculator_warns_outside_the_range_and_still_adds_up(ages, browser, tmp_path):
     ps.write_calculator(ps.RoughClassifier().fit(ages), tmp_path / "form.html")
     page = browser.new_page()

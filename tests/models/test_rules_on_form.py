@@ -108,7 +108,6 @@ def test_the_form_says_which_way_a_missing_answer_may_mislead():
     )
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_calculator_gives_the_risks_that_missing_answers_allow(browser, tmp_path):
     ps.write_calculator(RULES, tmp_path / "form.html")
     page = browser.new_page()
@@ -152,7 +151,6 @@ def test_ordered_rules_print_the_chances_of_each_step_and_no_result(liver):
     assert "The result is the last class" in text_of(replace(rules, weights=(1.0, 1.0, 2.0, 3.0)))
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_calculator_gives_the_chance_of_each_step(liver, browser, tmp_path):
     sample, rules = liver
     ps.write_calculator(rules, tmp_path / "form.html")
@@ -176,7 +174,6 @@ def test_the_calculator_gives_the_chance_of_each_step(liver, browser, tmp_path):
     page.close()
 
 
-@pytest.mark.xdist_group("calculators")
 def test_the_form_of_ordered_rules_fits_one_page(liver, browser, tmp_path):
     ps.write_calculator(liver[1], tmp_path / "form.html")
     page = browser.new_page()
@@ -211,7 +208,6 @@ def test_only_a_question_too_long_for_its_line_is_printed_apart():
     assert f"{question} [job]: cook | miner" in text_of(rules)
 
 
-@pytest.mark.xdist_group("calculators")
 def test_there_is_one_place_to_answer_on_a_screen_and_one_on_paper(browser, tmp_path):
     ps.write_calculator(RULES, tmp_path / "form.html")
     page = browser.new_page()
