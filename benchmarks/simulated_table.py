@@ -43,8 +43,18 @@ class Table:
     @cached_property
     def measurements(self) -> Path:
         """The ratings with noise, as if they were measured, and then the outcome."""
-        measured = 50 + 10 * self.X + self._rng(4).normal(0, 4, self.X.shape)
-        return self._written("measurements", measured.round(1).assign(y=self.y))
+        return self._written("measurements", self._measured(self.X))
+
+    @cached_property
+    def incomplete_measurements(self) -> Path:
+        """The same, with 3% missing."""
+        return self._written("incomplete", self._measured(self.gapped))
+
+    @cached_property
+    def as_categories(self) -> Path:
+        """A codebook that takes the ratings as five levels with no order."""
+        entries = {"column": self.X.columns, "kind": "category", "answers": "1 | 2 | 3 | 4 | 5"}
+        return self._written("categories", pd.DataFrame(entries))
 
     @cached_property
     def words(self) -> Path:
@@ -100,6 +110,10 @@ class Table:
     def new(self, name: str) -> Path:
         """A place for an output."""
         return Path(mkdtemp(dir=self.folder), name)
+
+    def _measured(self, ratings: pd.DataFrame) -> pd.DataFrame:
+        measured = 50 + 10 * ratings + self._rng(4).normal(0, 4, ratings.shape)
+        return measured.round(1).join(self.y)
 
     def _rng(self, part: int) -> np.random.Generator:
         """Each part has its own draws, so it is the same whichever features are timed."""

@@ -56,12 +56,15 @@ def signs(folder: Path) -> None:
 
 def cards(folder: Path) -> None:
     """How soon `score` has saved its card and written its report. It is then stopped."""
-    print("| Table | Ratings | With missing answers | Measurements |\n|---|--:|--:|--:|")
-    for rows, items in [(233, 20), (500, 120), (250, 200), (500, 200)]:
+    print("| Table | Ratings | With missing answers | Measurements | With missing | Categories |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for rows, items in [(233, 20), (500, 120), (150, 200), (500, 200)]:
         table, cells = Table(rows, items, folder), []
-        for file in (table.file, table.export, table.measurements):
+        files = table.file, table.export, table.measurements, table.incomplete_measurements
+        for source in [*([one] for one in files), [table.file, "--codebook", table.as_categories]]:
             card, report = table.new("card.json"), table.new("report.html")
-            words = ["score", file, "--items=q*", "--outcome=y", "--save", card, "--html", report]
+            words = ["score", *source, "--items=q*", "--outcome=y"]
+            words += ["--save", card, "--html", report]
             began, pipes = monotonic(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             with subprocess.Popen([*START, *words], **pipes) as process:
                 while not report.exists() and process.poll() is None:

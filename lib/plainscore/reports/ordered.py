@@ -129,8 +129,7 @@ class OrderedScoreReport(OrderedReport):
         if best.score is not None:
             card = best.score.card(title=run.title)
             assert isinstance(card, OrderedCard)
-            totals = card.add_up(sample.coded_for(card.codebook))
-            card = self.disclosure.with_people(card, totals)
+            card = self.disclosure.with_people(card, best.score.fitted_totals(sample))
             self.model, self.judged = card, best.held_out.assess_in_order(best.in_folds)
 
     @property

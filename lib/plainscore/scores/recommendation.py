@@ -133,7 +133,7 @@ class Recommendation(Result):
         if self.score is None:
             raise InputError(f"{self.reason} So there are no cut-offs.")
         card = self.score.card(prevalence)
-        totals = card.add_up(self.sample.coded_for(card.codebook))
+        totals = self.score.fitted_totals(self.sample)
         return self.held_out.card_cutoffs(totals, card.possible_risks, prevalence)
 
     def calibration(self) -> pd.DataFrame:

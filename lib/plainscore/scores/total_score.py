@@ -91,6 +91,13 @@ class TotalScore(Classifier):
             totals = totals.astype(int)
         return totals if isinstance(X, pd.DataFrame | Sample) else totals.to_numpy()
 
+    def fitted_totals(self, sample: Sample) -> Array:
+        """The totals of the people to whom the score was fitted, as the fit counted them.
+
+        The fit gives points to every missing answer, even where the form would give no total.
+        """
+        return self._as_fitted.add_up(sample.coded_for(self._as_fitted.codebook))
+
     def decision_function(self, X: Any) -> Array:
         """The log-odds of ``classes_[1]``, as scikit-learn expects."""
         return self._log_odds(self._results(X))
@@ -194,8 +201,8 @@ class TotalScore(Classifier):
         self.columns_ = FittedColumns.record(self, sample)
         self.points_ = pd.Series(points, sample.names, name="points")
         codebook = Codebook(tuple(item for item, _ in rows))
-        card = Scorecard(title, "", codebook, tuple(one for _, one in rows))
-        totals = card.add_up(sample.coded_for(codebook))
+        card = self._as_fitted = Scorecard(title, "", codebook, tuple(one for _, one in rows))
+        totals = self.fitted_totals(sample)
         if not most_missing:
             card = replace(card, lines=tuple(replace(one, blank=None) for one in card.lines))
         names = [item.name for item in codebook]

@@ -280,8 +280,7 @@ class EditedScore(Result):
 
     @cached_property
     def _totals(self) -> Array:
-        card = self.score.card()
-        return card.add_up(self.folds.people.coded_for(card.codebook))
+        return self.score.fitted_totals(self.folds.people)
 
 
 def edit_score(

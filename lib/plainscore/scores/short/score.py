@@ -206,7 +206,8 @@ class ShortScore(TotalScore):
     def with_points(self, sample: Sample, lines: Sequence[Line], note: str) -> "ShortScore":
         """A copy of this fit to the sample, with other points, and with the risks fitted again."""
         sample, _ = respondents(sample)
-        card, outcome = replace(self.card(), lines=tuple(lines)), yes_no_of(sample)
+        lines = list(map(_with_missing_points, lines, self._as_fitted.lines))
+        card, outcome = replace(self._as_fitted, lines=tuple(lines)), yes_no_of(sample)
         totals = card.add_up(sample.coded_for(card.codebook))
         smooth = self.search_in(sample).candidates(np.arange(len(sample))).log_odds
         line = shrunken_line(totals, outcome.is_case, smooth, weights=outcome.weights)
@@ -217,7 +218,7 @@ class ShortScore(TotalScore):
             )
         edited, rows = copy(self), list(zip(card.codebook, lines, strict=True))
         edited.shrinkage_, points = line.factor, self.points_.to_numpy()
-        most_missing = card.most_blanks or 0
+        most_missing = self.card().most_blanks or 0
         return edited._make_card(
             card.title, sample, points, rows, [note], line=line[:2], most_missing=most_missing
         )
@@ -393,6 +394,17 @@ class PlainTotal(ShortScore):
         return self._write_card(
             "Plain total", search, candidates, form, believed, may_be_missing, notes
         )
+
+
+def _with_missing_points(typed: Line, fitted: Line) -> Line:
+    """A form of one item has no box for a missing answer, whose points the fit still needs.
+
+    They follow the typed points of the answer that earned most nearly the same.
+    """
+    if typed.blank is not None or (blank := fitted.blank) is None:
+        return typed
+    nearest = min(fitted.points, key=lambda answer: abs(fitted.points[answer] - blank))
+    return replace(typed, blank=typed.points[nearest])
 
 
 def _card_row(item: Item, row: Row, may_be_missing: bool, keeps_bands: bool) -> tuple[Item, Line]:
