@@ -7,6 +7,7 @@ from functools import cache
 from time import monotonic
 from typing import TypeVar
 
+import numpy as np
 from joblib import Parallel, cpu_count, delayed, effective_n_jobs
 from joblib.parallel import LokyBackend, MultiprocessingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController, threadpool_limits
@@ -54,6 +55,7 @@ def run_tasks(
 
     A task carries its own seed and runs on one thread, so the values do not depend on ``n_jobs``.
     """
+    _keep_freed_memory()
     with threadpool_limits(1):
         return list(progress(_values(work, tasks, n_jobs), label, len(tasks)))
 
@@ -110,5 +112,15 @@ def _from_workers(
 
 
 def _on_one_thread(work: Callable[[Task], Value], task: Task) -> Value:
+    _keep_freed_memory()
     with threadpool_limits(1):
         return work(task)
+
+
+def _keep_freed_memory() -> None:
+    """Each refit makes and frees the same large arrays, and should reuse their memory.
+
+    Linux's allocator returns a freed block to the system, unless it has freed a larger one before.
+    To fetch that memory again took up to a quarter of the time for a wide table.
+    """
+    np.empty(30_000_000, np.uint8)

@@ -4,7 +4,7 @@ With more columns than rows, the same figures come from the smaller matrix ZZ′
 """
 
 import numpy as np
-from scipy.linalg import cholesky, lapack
+from scipy.linalg import blas, cholesky, lapack
 
 from plainscore.arrays import Array
 
@@ -34,8 +34,8 @@ class LinearRidge:
         # The inverse of the penalised matrix is root′ root.
         root, _ = lapack.dtrtri(cholesky(penalised, lower=True, check_finite=False), lower=True)
         if self.is_wide:
-            columns = root @ self.Z
-            return (root @ self.y) @ columns, (columns**2).sum(axis=0)
+            columns = blas.dtrmm(1, root, self.Z, lower=True)  # This is root @ Z, in half the time.
+            return (root @ self.y) @ columns, np.einsum("ij,ij->j", columns, columns)
         return (root @ self.right_side) @ root, 1 - penalty * (root**2).sum(axis=0)
 
 
