@@ -24,6 +24,8 @@ from plainscore.model.small_counts import safe_cuts
 
 # A row at either end takes in further totals until it has this many people.
 ENOUGH_PEOPLE = 10
+# Risks need at least this many rows of each class.
+_FEWEST_OF_A_CLASS = 5
 # A risk under this reads "<1%".
 EXTREME_RISK = 0.005
 # A few people with a far higher or lower risk than their neighbours keep their own row.
@@ -217,6 +219,17 @@ def updated_table(
         return table
     # The slope was kept, and so is its error.
     return replace(table, errors=replace(table.errors, slope=old.errors.slope))
+
+
+def rows_for_risks(is_refused: Array, classes: Array) -> Array:
+    """The rows that a form's risks describe: those that it accepts, if they are enough.
+
+    A refused row has no total on the form. If its missing answers earned nothing, it would make
+    low totals look dangerous.
+    """
+    accepted = np.bincount(classes, ~is_refused)
+    needed = np.minimum(np.bincount(classes), _FEWEST_OF_A_CLASS)
+    return ~is_refused if (accepted >= needed).all() else np.ones(len(classes), bool)
 
 
 def numbered_people(person: Any, is_case: Array) -> Array | None:

@@ -27,8 +27,13 @@ class CutoffTables:
     """The rows of both tables that disclose nobody. ``unit`` is "people" or "rows"."""
 
     card: CardCutoffs
-    disclosure: Disclosure
+    of_sample: Disclosure
     unit: str
+
+    @cached_property
+    def disclosure(self) -> Disclosure:
+        """What may be shown of the rows in these tables."""
+        return self.of_sample.among(self.card.is_counted)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -38,10 +43,9 @@ class CutoffTables:
         are_counts = not self.card.folds and self.card.weighting is None
         return table if are_counts else table.drop(columns=["tp", "fn", "fp", "tn"])
 
-    def with_people(self, model: AnyModel, is_counted: Array | bool = True) -> AnyModel:
+    def with_people(self, model: AnyModel) -> AnyModel:
         """The model, with no count on its form that would give a small one beside these tables."""
-        totals = np.where(is_counted, self.card.totals, np.nan)
-        return self.disclosure.with_people(model, totals, self._safe)
+        return self.disclosure.with_people(model, self.card.totals, self._safe)
 
     @property
     def basis(self) -> str:

@@ -33,6 +33,13 @@ class Disclosure:
         is_known = True if sample.target is None else sample.target.is_known
         return cls(fewest, person_of_each_row(sample), is_known)
 
+    def among(self, is_counted: Array | None) -> "Disclosure":
+        """The same for a table of only these rows. None stands for all."""
+        if is_counted is None:
+            return self
+        is_known = np.broadcast_to(self.is_known, is_counted.shape)
+        return Disclosure(self.fewest, self.person_of[is_counted], is_known[is_counted])
+
     def people(self, rows: Array) -> int:
         """How many people have these rows."""
         return int(np.count_nonzero(np.bincount(self.person_of[rows])))
@@ -53,10 +60,7 @@ class Disclosure:
         return safe_cuts(values, cutoffs, self.is_few)
 
     def with_people(self, model: AnyModel, totals: Array, cutoffs: Any = ()) -> AnyModel:
-        """The model, whose table of risks gives no small count, even beside these cut-offs.
-
-        A row whose total is NaN is not counted.
-        """
+        """The model, whose table of risks gives no small count, even beside these cut-offs."""
         if model.risks is None:
             return model
         risks = model.risks.with_people(totals, self.person_of, self.fewest, cutoffs)

@@ -129,7 +129,8 @@ class OrderedScoreReport(OrderedReport):
         if best.score is not None:
             card = best.score.card(title=run.title)
             assert isinstance(card, OrderedCard)
-            card = self.disclosure.with_people(card, best.score.fitted_totals(sample))
+            totals, is_counted = best.score.fitted_totals(sample), best.score.counted_rows(sample)
+            card = self.disclosure.among(is_counted).with_people(card, totals[is_counted])
             self.model, self.judged = card, best.held_out.assess_in_order(best.in_folds)
 
     @property

@@ -21,6 +21,7 @@ from plainscore.evaluation.intervals import NEAR_CHANCE, published_interval, pub
 from plainscore.evaluation.splits import MOST_FOLDS, REPEATS, Splits
 from plainscore.files.cells import key
 from plainscore.maths.summaries import mean
+from plainscore.model.risks import rows_for_risks
 from plainscore.options import join_list, option, split_list
 from plainscore.parallel import progress
 from plainscore.reports.cutoffs import CutoffTables
@@ -31,7 +32,6 @@ from plainscore.reports.report import Report, Run, explorer
 from plainscore.reports.survival import SurvivalCurves
 from plainscore.results import Summary
 from plainscore.rough.classifier import RoughClassifier
-from plainscore.rough.missing import rows_for_risks
 from plainscore.rough.polling import distances
 from plainscore.rough.refitter import RulesRefitter
 from plainscore.rough.rule import Rule
@@ -130,10 +130,10 @@ class RulesReport(Report):
         if self.model.has_one_total:
             totals = self._apparent(self.model)["total"].to_numpy(float)
             by_total = judged.card_cutoffs(totals, self.model.risk_table()["risk"], prevalence)
-            self._by_total = CutoffTables(by_total, self.disclosure, self.unit)
-            self.survival = SurvivalCurves.of(self._by_total)
             is_counted = rows_for_risks(self.model.refuses(sample.columns), outcome.codes)
-            self.model = self._by_total.with_people(self.model, is_counted)
+            self._by_total = CutoffTables(by_total.among(is_counted), self.disclosure, self.unit)
+            self.survival = SurvivalCurves.of(self._by_total)
+            self.model = self._by_total.with_people(self.model)
         self.model = self._without_small_counts(self.model)
         # Rules that each name their class print no total.
         self.cutoffs = None if self.model.is_plain else self._by_total
@@ -225,6 +225,8 @@ class RulesReport(Report):
         if self._by_total is None:
             return None
         results = self._apparent(self.model).astype({"total": int})
+        if (is_counted := self._by_total.card.is_counted) is not None:
+            results = results[is_counted]
         table = results.groupby("total").first()
         table.insert(0, "people", results["total"].value_counts())
         rates = self._by_total.table.astype({"cutoff": int}).set_index("cutoff")

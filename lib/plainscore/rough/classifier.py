@@ -27,6 +27,7 @@ from plainscore.evaluation.confusion import Confusion, confusion
 from plainscore.files.cells import spelled
 from plainscore.model.base import require_no_refusal, warn_of_refusal
 from plainscore.model.development import Development
+from plainscore.model.risks import rows_for_risks
 from plainscore.options import as_list, option
 from plainscore.results import Summary
 from plainscore.rough.conditions import in_words
@@ -35,7 +36,7 @@ from plainscore.rough.induction.evidence import Limits, clearly_against
 from plainscore.rough.induction.learning import Learner, Learnt
 from plainscore.rough.induction.pipeline import lem2_drafts, reduct_drafts
 from plainscore.rough.induction.pruning import Drafts, pruned_rules
-from plainscore.rough.missing import dominant_items, rows_for_risks, safe_limit
+from plainscore.rough.missing import dominant_items, safe_limit
 from plainscore.rough.notes import (
     class_notes,
     coding_notes,

@@ -5,14 +5,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from plainscore.arrays import Array, Codes, Columns, Counts, Floats
+from plainscore.arrays import Array, Columns, Counts, Floats
 from plainscore.coding.item import Value
 from plainscore.rough.rule import Rule
 
 # The largest share of a total's votes that one missing answer may remove, and that all may.
 _MOST_OF_ONE, _MOST_OF_ALL = 1 / 5, 1 / 3
-# Risks need at least this many rows of each class.
-_FEWEST_OF_A_CLASS = 5
 
 
 def dominant_items(rules: Sequence[Rule], cast: Counts, names: Sequence[Value]) -> list[Value]:
@@ -26,16 +24,6 @@ def safe_limit(rules: Sequence[Rule], cast: Counts, optional: Collection[Value])
         return 0
     largest_first = -np.sort([-_shares(rules, cast, name) for name in optional], axis=0)
     return int((largest_first.cumsum(axis=0).max(axis=1) <= _MOST_OF_ALL + 1e-9).sum())
-
-
-def rows_for_risks(is_refused: Array, classes: Codes) -> Array:
-    """The rows that a form's risks describe: those that it accepts, if they are enough.
-
-    A refused row lacks the votes of its missing answers. It would make low totals look dangerous.
-    """
-    accepted = np.bincount(classes, ~is_refused)
-    needed = np.minimum(np.bincount(classes), _FEWEST_OF_A_CLASS)
-    return ~is_refused if (accepted >= needed).all() else np.ones(len(classes), bool)
 
 
 def average_votes(

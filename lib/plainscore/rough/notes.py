@@ -9,10 +9,10 @@ from plainscore.arrays import Codes, Columns, is_numeric
 from plainscore.coding.item import ORDERED
 from plainscore.coding.outcomes.yes_no import plain_case
 from plainscore.files.cells import looks_numeric
+from plainscore.model.risks import rows_for_risks
 from plainscore.model.turning import both_ends_notes
 from plainscore.options import option
 from plainscore.rough.conditions import written
-from plainscore.rough.missing import rows_for_risks
 from plainscore.rough.rule import Rule
 from plainscore.rough.rules import NEVER_PREDICTED, RuleSet
 from plainscore.rough.voting import BySteps

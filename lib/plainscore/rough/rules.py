@@ -28,12 +28,12 @@ from plainscore.model.form.form import Form
 from plainscore.model.form.layout import Box, Layout, Question
 from plainscore.model.form.words import missing_limit
 from plainscore.model.printed_risks import PrintedRisks
-from plainscore.model.risks import RiskTable
+from plainscore.model.risks import RiskTable, rows_for_risks
 from plainscore.results import Sentences, Summary
 from plainscore.rough.conditions import Between, written
 from plainscore.rough.form import RulesOnForm
 from plainscore.rough.instructions import by_class_in_words, one_total_in_words, regions_in_words
-from plainscore.rough.missing import dominant_items, rows_for_risks
+from plainscore.rough.missing import dominant_items
 from plainscore.rough.polling import Poll, distances, poll
 from plainscore.rough.rule import Rule
 from plainscore.rough.steps import step_columns

@@ -134,7 +134,8 @@ class Recommendation(Result):
             raise InputError(f"{self.reason} So there are no cut-offs.")
         card = self.score.card(prevalence)
         totals = self.score.fitted_totals(self.sample)
-        return self.held_out.card_cutoffs(totals, card.possible_risks, prevalence)
+        cutoffs = self.held_out.card_cutoffs(totals, card.possible_risks, prevalence)
+        return cutoffs.among(self.score.counted_rows(self.sample))
 
     def calibration(self) -> pd.DataFrame:
         """The ``predicted`` and ``observed`` share of cases in five held-out groups, by risk."""

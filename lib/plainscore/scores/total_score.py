@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from plainscore.arrays import Array
 from plainscore.coding.codebook import Codebook
+from plainscore.coding.inputs import classes_of
 from plainscore.coding.item import Item
 from plainscore.coding.rare_levels import person_of_each_row
 from plainscore.coding.sample import Sample
@@ -23,7 +24,7 @@ from plainscore.files.cells import spelled
 from plainscore.model.about import About
 from plainscore.model.base import refusal, require_no_refusal, warn_of_refusal
 from plainscore.model.development import Development, development_label
-from plainscore.model.risks import RiskTable
+from plainscore.model.risks import RiskTable, rows_for_risks
 from plainscore.model.turning import both_ends_notes
 from plainscore.scores.card.line import Line
 from plainscore.scores.card.scorecard import Scorecard
@@ -98,6 +99,14 @@ class TotalScore(Classifier):
         """
         return self._as_fitted.add_up(sample.coded_for(self._as_fitted.codebook))
 
+    def counted_rows(self, sample: Sample) -> Array:
+        """Which of those people the form's counts and cut-offs describe: those who get a total."""
+        on_form = sample.names.isin([line.item for line in self._as_fitted.lines])
+        is_refused = sample.is_missing[:, on_form].sum(axis=1) > self._most_missing
+        outcome = classes_of(sample)
+        # The censored are a class of their own, so that enough known outcomes remain.
+        return rows_for_risks(is_refused, np.where(outcome.is_known, outcome.codes + 1, 0))
+
     def decision_function(self, X: Any) -> Array:
         """The log-odds of ``classes_[1]``, as scikit-learn expects."""
         return self._log_odds(self._results(X))
@@ -167,6 +176,7 @@ class TotalScore(Classifier):
             weighting=outcome.weighting,
             groups=sample.group_numbers,
         )
+        risks = self._with_counted_people(risks, sample, totals)
 
         self.classes_, self.positive_ = outcome.labels, outcome.positive
         self.prevalence_ = outcome.share
@@ -188,6 +198,11 @@ class TotalScore(Classifier):
         )
         return self
 
+    def _with_counted_people(self, risks: RiskTable, sample: Sample, totals: Array) -> RiskTable:
+        if (is_counted := self.counted_rows(sample)).all():
+            return risks
+        return risks.with_people(np.where(is_counted, totals, np.nan), person_of_each_row(sample))
+
     def _write_points(
         self,
         title: str,
@@ -202,7 +217,7 @@ class TotalScore(Classifier):
         self.points_ = pd.Series(points, sample.names, name="points")
         codebook = Codebook(tuple(item for item, _ in rows))
         card = self._as_fitted = Scorecard(title, "", codebook, tuple(one for _, one in rows))
-        totals = self.fitted_totals(sample)
+        totals, self._most_missing = self.fitted_totals(sample), most_missing
         if not most_missing:
             card = replace(card, lines=tuple(replace(one, blank=None) for one in card.lines))
         names = [item.name for item in codebook]

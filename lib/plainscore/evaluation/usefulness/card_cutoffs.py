@@ -7,7 +7,7 @@ taken off the printed card's own, apparent, rates.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,11 +20,13 @@ from plainscore.coding.outcomes.weighting import Weighting
 from plainscore.evaluation.observed import Observed
 from plainscore.evaluation.usefulness.flagging import Flagging
 from plainscore.evaluation.usefulness.net_benefit import NetBenefit, benefit_thresholds
+from plainscore.wording import counted
 
 _CORRECTED = (
     "The estimates are for the printed form in this sample, corrected for optimism by "
     "cross-validation."
 )
+_APPARENT = "The estimates are apparent, because the model was fitted to these same people."
 
 
 class FoldScores(NamedTuple):
@@ -40,6 +42,7 @@ class CardCutoffs:
 
     ``folds`` are the refits of a card that was made from these people. A card that was fixed
     beforehand has none, and needs no correction. If it ``was_seen``, its estimates are apparent.
+    If these are only some of a sample's rows, ``is_counted`` says which.
     """
 
     totals: Array
@@ -50,6 +53,22 @@ class CardCutoffs:
     folds: Sequence[FoldScores] = ()
     was_seen: bool = False
     weighting: Weighting | None = None
+    is_counted: Array | None = None
+
+    def among(self, is_counted: Array) -> "CardCutoffs":
+        """The cut-offs among the rows to which the form gives a total."""
+        if is_counted.all():
+            return self
+        rows = np.flatnonzero(is_counted)
+        return replace(
+            self,
+            totals=self.totals[rows],
+            is_case=self.is_case[rows],
+            groups=None if self.groups is None else pd.factorize(self.groups[rows])[0],
+            folds=[FoldScores(scores[rows], held_out[rows]) for scores, held_out in self.folds],
+            weighting=None if self.weighting is None else self.weighting.take(rows),
+            is_counted=is_counted,
+        )
 
     @cached_property
     def people(self) -> Observed:
@@ -59,13 +78,13 @@ class CardCutoffs:
     @property
     def basis(self) -> str:
         """What kind of estimates these are, where that needs saying."""
-        if self.folds:
-            return _CORRECTED
-        return (
-            "The estimates are apparent, because the model was fitted to these same people."
-            if self.was_seen
-            else ""
-        )
+        words = _CORRECTED if self.folds else _APPARENT if self.was_seen else ""
+        if self.is_counted is not None:
+            words += (
+                f" They are for the {counted(len(self.totals), 'row')} to which the form gives a "
+                "total. The others have too many missing answers."
+            )
+        return words
 
     def rates(self, cutoffs: Array | None = None) -> pd.DataFrame:
         """The rows ``flagged`` from each cut-off, and its rates with their 95% intervals.

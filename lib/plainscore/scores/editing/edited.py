@@ -194,13 +194,14 @@ class EditedScore(Result):
     def card_cutoffs(self, prevalence: float | None = None) -> CardCutoffs:
         """What that table, and the one of net benefit, are made from."""
         risk = self.score.card(prevalence).possible_risks
+        is_counted = self.score.counted_rows(self.folds.people)
         if not self.is_apparent:
             held_out = self.folds.validated(self.edits.constraints).held_out
-            return held_out.card_cutoffs(self._totals, risk, prevalence)
+            return held_out.card_cutoffs(self._totals, risk, prevalence).among(is_counted)
         outcome, groups = yes_no_of(self.folds.people), self.folds.splits.groups
         return CardCutoffs(
             self._totals, outcome.is_case, risk, groups, prevalence, (), True, outcome.weighting
-        )
+        ).among(is_counted)
 
     def to_frame(self) -> pd.DataFrame:
         """The AUC and the cost with their intervals, as one row."""

@@ -218,7 +218,7 @@ class ShortScore(TotalScore):
             )
         edited, rows = copy(self), list(zip(card.codebook, lines, strict=True))
         edited.shrinkage_, points = line.factor, self.points_.to_numpy()
-        most_missing = self.card().most_blanks or 0
+        most_missing = self._most_missing
         return edited._make_card(
             card.title, sample, points, rows, [note], line=line[:2], most_missing=most_missing
         )
@@ -343,7 +343,7 @@ class ShortScore(TotalScore):
             notes = [
                 *notes,
                 f"{counted(over, 'row')} of the sample had more missing answers than the form "
-                "allows. They were fitted and validated with the points for a missing answer.",
+                "allows. They were fitted and validated with estimated points for those answers.",
             ]
         items = sample.entries.items
         rows = [
@@ -359,7 +359,9 @@ class ShortScore(TotalScore):
         if isinstance(outcome, Ordered):
             card, totals = self._write_points(title, sample, points, rows, notes, most_missing)
             link, self.shrinkage_ = shrunken_ordered_line(totals, outcome, smooth, believed)
-            self._card = ordered_card(card, sample, outcome, totals, link)
+            card = ordered_card(card, sample, outcome, totals, link)
+            assert card.risks is not None
+            self._card = replace(card, risks=self._with_counted_people(card.risks, sample, totals))
             self._labels_in_order, self.classes_ = outcome.labels, np.sort(outcome.labels)
             self.risk_slope_, self.notes_ = link.slope, self._card.notes
             return self
