@@ -229,7 +229,12 @@ def test_the_liver_rules_share_few_items_and_keep_the_rare_strong_sign(staged):
     items = [item.name for item in staged.rules_.codebook]
     assert len(items) <= 7 and "ascites" in items
     assert all(len(rule.conditions) == 1 for rule in staged.rules_)
-    in_a_report = staged.rules_.form().to_html(with_notes=False)
+
+
+def test_the_liver_rules_on_the_findings_print_at_a_readable_size(liver):
+    X, y = liver
+    rules = ps.RoughClassifier(order=STAGES).fit(X.drop(columns="sex"), y).rules_
+    in_a_report = rules.form().to_html(with_notes=False)
     assert float(re.search(r"--ps-print-size:([\d.]+)pt", in_a_report)[1]) >= 8
 
 

@@ -31,7 +31,7 @@ from plainscore.options import as_list, option
 from plainscore.results import Summary
 from plainscore.rough.conditions import in_words
 from plainscore.rough.explanation import Explanation, explain_row
-from plainscore.rough.induction.evidence import Limits, clearly_against
+from plainscore.rough.induction.evidence import Limits, clearly_against, directions_of_words
 from plainscore.rough.induction.learning import Learner, Learnt
 from plainscore.rough.induction.pipeline import lem2_drafts, reduct_drafts
 from plainscore.rough.induction.pruning import Drafts, pruned_rules
@@ -91,7 +91,8 @@ class RoughClassifier(Classifier):
         otherwise the rarer class. The rules name it.
     order
         The classes, lowest first. The rules then say "at least", and a worse answer never gives a
-        lower class. Yes is worse than no. Other words have no order. Of three or more classes
+        lower class. Yes counts as higher than no. Of two other words, the training rows decide
+        which is worse. Of three or more words, any may raise the class. Of three or more classes
         with a ``class_weight``, a rule is kept only if it changes the class of someone in the
         sample.
     falling
@@ -390,7 +391,9 @@ class RoughClassifier(Classifier):
         directions = dict(
             zip(columns, directions_of(sample.names, self.falling).values(), strict=True)
         )
-        against = clearly_against(columns, classes.reordered(order).codes, directions, counts)
+        levels = classes.reordered(order).codes
+        directions |= directions_of_words(columns, levels, counts)
+        against = clearly_against(columns, levels, directions, counts)
         # Directions that were stated bind. Otherwise clear evidence turns a column round.
         turned, against = (against, []) if self.falling is None else ([], against)
         directions |= dict.fromkeys(turned, -1)

@@ -46,15 +46,15 @@ def missing_notes(columns: Columns, classes: Codes, rules: RuleSet) -> list[str]
 def order_notes(
     columns: Columns, turned: list[Any], against: list[Any], rules: list[Rule]
 ) -> list[str]:
-    """Numbers that were ``turned`` or run ``against`` their direction, and words with no order."""
+    """Items that were ``turned`` or run ``against`` their direction, and words with no order."""
     asked = {one.attribute for rule in rules for one in rule.conditions}
-    unordered = [
-        name
+    words = {
+        name: pd.unique(column[~pd.isna(column)]).tolist()
         for name, column in columns.items()
-        if name in asked
-        and not is_numeric(column)
-        and plain_case(pd.unique(column[~pd.isna(column)]).tolist()) is None
-    ]
+        if name in asked and not is_numeric(column)
+    }
+    pairs = [name for name, own in words.items() if len(own) == 2 and plain_case(own) is None]
+    unordered = [name for name, own in words.items() if len(own) > 2]
     notes = []
     if turned:
         notes.append(
@@ -67,6 +67,11 @@ def order_notes(
             f"The class tends to fall with worse values of {listed(against)}, but no rule may go "
             "in that direction. If lower values of a column are worse, reverse the column, or "
             f"list it in {option('falling')}."
+        )
+    if pairs:
+        notes.append(
+            f"The two words of {listed(pairs)} have no order, so the sample decided which of them "
+            "raises the class."
         )
     if unordered:
         notes.append(

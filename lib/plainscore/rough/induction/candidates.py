@@ -84,8 +84,9 @@ class Candidates:
 
     A column's values are put into bins, and a condition is a run of bins or the rest of its column.
     So one running sum over the bins gives a sum for every condition. ``directions`` keeps only the
-    high side of a column marked 1, and the low side of one marked −1. ``counts`` says how many
-    independent people each row counts as, which is 1 unless the rows have weights.
+    high side of a column marked 1, and the low side of one marked −1. The high side of two words is
+    their :func:`higher_word`, and a column marked 0 keeps all its conditions. ``counts`` says how
+    many independent people each row counts as, which is 1 unless the rows have weights.
     """
 
     def __init__(
@@ -125,9 +126,9 @@ class Candidates:
         has_rest = is_run & (~is_word | (missing_bin - first > 2))
         if directions:
             wanted = np.array([directions.get(one.name, 0) for one in columns])[column]
-            is_yes = np.concatenate(list(map(_is_yes, columns, widths)))
+            is_high = np.concatenate(list(map(_is_higher_word, columns, widths)))
             has_rest &= wanted <= 0
-            is_run &= np.where(is_word, wanted * np.where(is_yes, 1, -1), wanted) >= 0
+            is_run &= np.where(is_word, wanted * np.where(is_high, 1, -1), wanted) >= 0
         self._start = np.concatenate([bins[is_run], bins[has_rest]])
         self._stop = np.where(is_word, bins + 1, missing_bin)[self._start]
         self._column = column[self._start]
@@ -227,8 +228,14 @@ def ranked(columns: Columns) -> list[Ranked]:
     return [Ranked.of(name, column) for name, column in columns.items()]
 
 
-def _is_yes(column: Ranked, width: int) -> Mask:
-    """Which of a column's bins is the word for yes."""
+def higher_word(words: list[Any]) -> Any:
+    """Of two words, the one that means yes, or else the later in the alphabet."""
+    yes = plain_case(words)
+    return max(words, key=str, default=None) if yes is None else yes
+
+
+def _is_higher_word(column: Ranked, width: int) -> Mask:
+    """Which of a column's bins holds its higher word."""
     if is_numeric(column.values):
         return np.zeros(width, bool)
-    return np.append(column.values == plain_case(column.values.tolist()), False)
+    return np.append(column.values == higher_word(column.values.tolist()), False)

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from plainscore.arrays import Array, Codes, Columns, Floats, is_numeric
-from plainscore.rough.induction.candidates import Candidates, Mask
+from plainscore.coding.outcomes.yes_no import plain_case
+from plainscore.rough.induction.candidates import Candidates, Mask, higher_word
 
 # In standard errors: how much commoner the class must be where a condition holds than elsewhere.
 _WITH_THE_TREND = 1.28
@@ -94,16 +95,47 @@ def strongest_sign(candidates: Candidates, is_case: Mask) -> int | None:
 def clearly_against(
     columns: Columns, levels: Codes, directions: Mapping[Any, int], counts: Floats
 ) -> list[Any]:
-    """The numbers whose ranks clearly run against the classes, if read in these directions."""
-    against = []
+    """The columns whose ranks clearly run against the classes, if read in these directions."""
+    return [
+        name
+        for name, column in columns.items()
+        if directions[name] * _rank_trend(column, levels, counts) < -_AGAINST_THE_TREND
+    ]
+
+
+def directions_of_words(columns: Columns, levels: Codes, counts: Floats) -> dict[Any, int]:
+    """The direction of each column whose words have no order.
+
+    Neither of two such words is expected to be worse, so any trend decides. More words get 0, which
+    lets each of them raise the class.
+    """
+    directions = {}
     for name, column in columns.items():
-        known = ~pd.isna(column)
-        if is_numeric(column) and known.any() and np.ptp(column[known]) and np.ptp(levels[known]):
-            spread = np.cov(pd.Series(column[known]).rank(), levels[known], aweights=counts[known])
-            trend = spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1])
-            if directions[name] * trend * np.sqrt(counts[known].sum()) < -_AGAINST_THE_TREND:
-                against.append(name)
-    return against
+        if is_numeric(column) or plain_case(words := _words(column)) is not None:
+            continue
+        if len(words) == 2:
+            directions[name] = -1 if _rank_trend(column, levels, counts) < 0 else 1
+        else:
+            directions[name] = 0
+    return directions
+
+
+def _words(column: Array) -> list[Any]:
+    return list(pd.unique(column[~pd.isna(column)]))
+
+
+def _rank_trend(column: Array, levels: Codes, counts: Floats) -> float:
+    """In standard errors, how the class rises with a number, or with the higher of two words."""
+    known = ~pd.isna(column)
+    values, levels, counts = column[known], levels[known], counts[known]
+    if not is_numeric(column):
+        if len(words := _words(values)) != 2:
+            return 0.0
+        values = (values == higher_word(words)).astype(float)
+    if not (known.any() and np.ptp(values) and np.ptp(levels)):
+        return 0.0
+    spread = np.cov(pd.Series(values).rank(), levels, aweights=counts)
+    return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1]) * np.sqrt(counts.sum()))
 
 
 def _trends(candidates: Candidates, is_case: Mask) -> Floats:

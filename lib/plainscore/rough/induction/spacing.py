@@ -67,7 +67,9 @@ class Spacing:
             is_same_item = self.candidates.column_of == place
             cuts, column = self.candidates.cut_of, self.candidates.columns[place]
             self._clashes[at] = np.zeros(len(cuts), bool)
-            self._clashes[at][is_same_item] = _leaves_sliver(column, cuts[at], cuts[is_same_item])
+            if not np.isnan(cuts[at]):  # A condition on words has no cut.
+                others = cuts[is_same_item]
+                self._clashes[at][is_same_item] = _leaves_sliver(column, cuts[at], others)
         return self._clashes[at]
 
 
