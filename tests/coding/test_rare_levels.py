@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 import plainscore as ps
 from plainscore.cli import main
+from plainscore.coding.item import CATEGORY, Answer, Item
 from plainscore.coding.rare_levels import pool_rare_levels
 
 RARE = Path(__file__).parents[1] / "cases" / "models" / "rare_answers.csv"
@@ -54,6 +55,8 @@ def test_a_pool_that_is_too_small_joins_the_largest_level():
         ({"Yes": 20, "No": 90, "Unknown": 1}, {"Yes": 20, "No / (other)": 91}),
         ({"Yes": 90, "No": 20, "Unknown": 1}, {"Yes": 90, "No / (other)": 21}),
         ({"Yes": 3, "No": 90, "Unknown": 3}, {"Yes": 3, "No / (other)": 93}),
+        ({"1_yes": 90, "0_no": 20, "NA_NA": 1}, {"yes": 90, "no / (other)": 21}),
+        ({"1_yes": 3, "0_no": 90, "NA_NA": 1}, {"yes": 3, "no / (other)": 91}),
         ({"Yes": 3, "No": 90, "Unknown": 9}, {"Yes": 3, "No": 90, "Unknown": 9}),
         (
             {"Yes": 20, "No": 90, "Unknown": 9, "Secret": 1},
@@ -64,6 +67,22 @@ def test_a_pool_that_is_too_small_joins_the_largest_level():
 def test_yes_keeps_a_level_of_its_own(given, expected):
     table = jobs(**given)
     assert counts(pooled(table, codebook=ps.propose_codebook(table))) == expected
+
+
+@pytest.mark.parametrize(("no", "yes"), [("0_no", "1_yes"), ("No (2)", "Yes (1)")])
+def test_a_word_for_yes_is_read_as_the_numbered_level_of_that_meaning(no, yes):
+    pool = f"{no} / (other)"
+    item = Item("aspirin", CATEGORY, answers=(Answer(no, pool), Answer(yes)))
+    codes, problems = item.code(pd.Series([yes, "yes", "Y", "ja", "no", "perhaps"]))
+    assert codes.tolist() == [yes] * 4 + [pool] * 2
+    assert problems is None
+
+
+def test_a_plain_yes_is_refused_beside_a_longer_one():
+    item = Item("smokes", CATEGORY, answers=(Answer("No", "No / (other)"), Answer("Yes, daily")))
+    codes, problems = item.code(pd.Series(["yes", "1_yes", "pipe"]))
+    assert pd.isna(codes[:2]).all() and codes[2] == "No / (other)"
+    assert ["not among its answers" in problem for problem in problems] == [True, True, False]
 
 
 def test_a_card_with_a_joined_level_scores_its_own_file_wherever_it_goes(tmp_path):

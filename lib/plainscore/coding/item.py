@@ -28,6 +28,7 @@ from plainscore.files.cells import (
     says_no_answer,
     spelled,
     tidy,
+    without_number,
     yes_or_no,
 )
 from plainscore.wording import listed
@@ -342,6 +343,10 @@ class Item:
         """A bare number among words is no other level: it shows that the column was recoded."""
         if self.code_of_others is None:
             return False
+        # Beside "Yes, daily", a plain yes must not be pooled, perhaps with those who said no.
+        said = {yes_or_no(answer.value), yes_or_no(answer.label)} - {None}
+        if any(_opens_with_yes_or_no(one.text) in said for one in self.answers):
+            return False
         has_numbers = any(looks_numeric(one.text.removesuffix(OR_OTHER)) for one in self.answers)
         return has_numbers or not looks_numeric(answer.text)
 
@@ -397,7 +402,9 @@ class Item:
         loose: dict[Any, Any] = {}
         for answer, code in zip(self.answers, self.codes, strict=True):
             exact[spelled(answer.value)] = code
-            for spelling in (answer.value, answer.text.removesuffix(OR_OTHER), answer.text):
+            own = answer.text.removesuffix(OR_OTHER)
+            bare = without_number(own) if self.kind == CATEGORY else own
+            for spelling in (answer.value, own, bare, answer.text):
                 for form in (key(spelling), _meaning(spelling)):
                     loose[form] = code if loose.get(form, code) == code else None
         # A question of yes or no is saved in words by one program, and as 0 and 1 by the next.
@@ -408,6 +415,12 @@ class Item:
             loose = {_meaning("no"): loose[0.0], _meaning("yes"): loose[1.0]} | loose
         missing = dict.fromkeys([*MISSING_MARKS, *map(key, self.missing)], np.nan)
         return missing | loose | exact
+
+
+def _opens_with_yes_or_no(text: str) -> bool | None:
+    """What the first word of an answer such as "Yes, daily" says; None if it says neither."""
+    first = re.search(r"[^\W\d_]+", text)
+    return yes_or_no(first[0]) if first else None
 
 
 def _meaning(spelling: Any) -> Any:

@@ -14,7 +14,7 @@ from plainscore.coding.proposal.guesses import order_notes
 from plainscore.coding.proposal.non_items import FEWEST_PEOPLE
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError, require_count
-from plainscore.files.cells import key, says_no_answer, yes_or_no
+from plainscore.files.cells import key, says_no_answer, without_number, yes_or_no
 from plainscore.wording import counted
 
 # A few large groups are clinics. Many groups, or small ones, may each be one person.
@@ -120,7 +120,7 @@ def _rare_places(
     if not is_from_data:
         # A codebook may list a level that nobody has, for the people who come later.
         counts = {place: size for place, size in counts.items() if size}
-    texts = [answer.text for answer in item.answers]
+    texts = [without_number(answer.text) for answer in item.answers]
     # The words yes and no identify nobody, and to count one as the other would be wrong.
     rare = [at for at in counts if counts[at] < fewest and yes_or_no(texts[at]) is None]
     if count(rare) == 0:

@@ -21,6 +21,7 @@ _LANGUAGES = [
     for pair in WORDS["yes_no"].values()
 ]
 _YES_OR_NO: dict[Cell, bool] = {word: said for one in _LANGUAGES for word, said in one.items()}
+YES_NO_WORDS = tuple(word for language in _LANGUAGES for word in language)
 
 _NO_ANSWER = re.compile(
     r"refus|do ?n.?t know|do not know|no (answer|response)|not (applicable|answered|asked|stated)"
@@ -138,6 +139,12 @@ def numbered(cell: Any) -> tuple[float, str] | None:
         if found := pattern.fullmatch(str(cell).replace("−", "-")):
             return float(found["number"]), found["label"] or ""
     return None
+
+
+def without_number(cell: Any) -> Any:
+    """The "yes" of ``1_yes`` or the "No" of ``No (0)``. Any other cell stays as it is."""
+    _, label = numbered(cell) or (None, "")
+    return cell if yes_or_no(label) is None else label
 
 
 def plain(value: Any) -> Any:

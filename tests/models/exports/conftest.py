@@ -88,6 +88,21 @@ def generated_card(seed):
     )
 
 
+def pooled_yes_no_card():
+    """Each item has a level that takes other words, and one that a plain yes must not miss."""
+    items = (
+        Item("aspirin", CATEGORY, answers=answers(("0_no", "0_no / (other)"), "1_yes")),
+        Item("smokes", CATEGORY, answers=answers("No", "Yes, daily", OTHER)),
+    )
+    lines = (
+        Line("aspirin", {"0_no": 0, "1_yes": 1}),
+        Line("smokes", {"No": 0, "Yes, daily": 2, OTHER: 4}),
+    )
+    return ps.Scorecard(
+        "Pooled", "ill is yes", ps.Codebook(items), lines, intercept=-0.7, slope=0.4
+    )
+
+
 def typed_rules(learnt):
     premises = [
         (Between("Q 1", 2), Between("q_1", high=3)),
@@ -129,6 +144,7 @@ def models(raw, sample, rules):
             name: ps.load(STORED / name)
             for name in ("published-1.csv", "ordered-2.json", "short-form-2.json")
         },
+        "pooled yes and no": pooled_yes_no_card(),
         "short score": ps.ShortScore(4).fit(sample).card(),
         "plain numbers": ps.PointScore("mle", 3).fit(*plain).card(),
         "rules": rules.rules_,
@@ -166,6 +182,8 @@ def entries(model, item, entry):
         if one.value != ""
         for text in (one.text, f" {one.text.title()}")
     ]
+    if item.code_of_others is not None:
+        words += ["yes", "Yes", "ja", "oui", "no", "nein"]
     if entry == "typed":
         return usual, numbers + words
     return usual, numbers if all(one.is_number for one in item.answers) else words

@@ -1,6 +1,7 @@
 """The entry of a codebook that a column's own values suggest."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -27,6 +28,7 @@ from plainscore.files.cells import (
     plain,
     says_no_answer,
     spelled,
+    without_number,
     yes_or_no,
 )
 from plainscore.wording import listed
@@ -57,6 +59,14 @@ def worded_scale(
     for order in orders:
         if {key(answer.text) for answer in given} <= set(map(key, order)):
             answers = tuple(own.get(key(label), Answer(read_value(label))) for label in order)
+            return replace(stated, kind=ORDERED, answers=answers).counted_from(first)
+    # Messages name "1_yes" as "yes", so an order may name it in that way too. A column whose
+    # answers all have numbers has its order already.
+    labelled = {key(answer.text): answer for answer in _with_plain_yes_no(given)}
+    is_numbered = all(numbered(answer.value) for answer in given)
+    for order in orders:
+        if not is_numbered and labelled.keys() <= set(map(key, order)):
+            answers = tuple(labelled.get(key(label), Answer(read_value(label))) for label in order)
             return replace(stated, kind=ORDERED, answers=answers).counted_from(first)
     if says_yes_or_no and stated.kind != ORDERED:
         return replace(stated, kind=ORDERED, answers=NO_AND_YES)
@@ -149,8 +159,19 @@ def numeric_items(columns: Mapping[Any, Numbers], stated: Mapping[Any, Item]) ->
 
 def category_item(words: Sequence[Any], stated: Item) -> Item:
     """Words without an order. They are listed alphabetically, which hides who came first."""
-    answers = sorted((stated.given(word) for word in words), key=lambda answer: answer.text)
+    answers = sorted(_with_plain_yes_no(map(stated.given, words)), key=lambda answer: answer.text)
     return replace(stated, kind=CATEGORY, answers=tuple(answers))
+
+
+def _with_plain_yes_no(given: Iterable[Answer]) -> list[Answer]:
+    """Label "1_yes" as "yes", as on a scale, unless two answers would then read the same."""
+    answers = list(given)
+    texts = [without_number(answer.text) for answer in answers]
+    uses = Counter(map(key, texts))
+    return [
+        replace(answer, label=text) if text != answer.text and uses[key(text)] == 1 else answer
+        for answer, text in zip(answers, texts, strict=True)
+    ]
 
 
 def order_notes(items: Iterable[Item]) -> list[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from plainscore.coding.bands import Band
 from plainscore.coding.item import MEASUREMENT, Answer, Item, Value
-from plainscore.files.cells import MISSING_MARKS, key, plain, spelled
+from plainscore.files.cells import MISSING_MARKS, YES_NO_WORDS, key, plain, spelled
 from plainscore.models.exports.formula import Case, Formula, Given, Says, any_of, op, within
 
 # The listed answers are numbered from 1.
@@ -110,7 +110,23 @@ class Reading:
         for spelling, number in numbers.items():
             if number != IMPOSSIBLE and self._can_be_entered(spelling, number):
                 found.setdefault(number, []).append(spelling)
+        for word, number in self._unpooled_words().items():
+            if word not in found.get(number, []):
+                found.setdefault(number, []).append(word)
         return found
+
+    def _unpooled_words(self) -> dict[str, int]:
+        """The words for yes and no that must not count as "(other)", though they are not listed."""
+        item = self.item
+        if item.code_of_others is None or self.entry == Entry.TICKED:
+            return {}
+        pool = item.codes.index(item.code_of_others) + 1
+        numbers = {word: self._number_of(word) for word in YES_NO_WORDS}
+        return {
+            word: number
+            for word, number in numbers.items()
+            if number != pool and self._can_be_entered(word, number)
+        }
 
     def _can_be_entered(self, spelling: Value, number: int) -> bool:
         is_number = not isinstance(spelling, str)
