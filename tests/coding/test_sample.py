@@ -408,3 +408,30 @@ def test_a_yes_no_item_keeps_two_steps_beside_longer_ones(tmp_path):
     for order, first in [("no,perhaps,yes", [0, 1]), ("yes,perhaps,no", [1, 0])]:
         sample = coded(read, items="a,b", order=order)
         assert sample.items["b"].tolist()[:2] == first and len(sample.labels["b"]) == 2
+
+
+def test_a_column_is_not_said_to_hold_the_labels_of_another():
+    table = pd.DataFrame(
+        {
+            "writes": ["Left", "Right"] * 30,
+            "claps": ["Left", "Neither", "Right"] * 20,
+            "ill": [0, 0, 1, 1] * 15,
+        }
+    )
+    together = "Together, the columns with similar labels hold 'Left', 'Neither' and 'Right'"
+    with pytest.raises(InputError, match=f"'writes'.*Likewise 'claps'. {together}"):
+        code_answers(table, outcome="ill", items="writes,claps")
+
+
+@pytest.mark.parametrize("order", ["no,partly,yes", "0_no,partly,1_yes"])
+def test_an_order_may_name_a_numbered_yes_with_or_without_its_number(order):
+    table = pd.DataFrame({"takes": cycle("1_yes", "0_no", "partly"), "ill": cycle(0, 1)})
+    sample = code_answers(table, outcome="ill", items="takes", order=order)
+    assert sample.items["takes"].tolist() == cycle(2, 0, 1)
+
+
+@pytest.mark.parametrize("order", ["no,partly", "0_no,partly"])
+def test_an_order_that_lacks_a_numbered_yes_is_told_the_files_spelling(order):
+    table = pd.DataFrame({"takes": cycle("1_yes", "0_no", "partly"), "ill": cycle(0, 1)})
+    with pytest.raises(InputError, match="holds '1_yes' in 20 rows"):
+        code_answers(table, outcome="ill", items="takes", order=order)

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from plainscore.coding.item import Item
+from plainscore.coding.item import Answer, Item
 from plainscore.coding.proposal.doubts import Doubt, holds
 from plainscore.coding.proposal.guesses import Order
-from plainscore.files.cells import key, says_no_answer, yes_or_no
+from plainscore.files.cells import key, says_no_answer, without_number, yes_or_no
 from plainscore.options import each, option
 from plainscore.wording import listed
 
@@ -29,7 +29,12 @@ def unknown_order(
     """The doubt about one category. The others may show more words of its scale."""
     name = item.name
     for order in orders:
-        lacking = [one.text for one in item.answers if key(one.text) not in map(key, order)]
+        named = set(map(key, order))
+        lacking = [
+            _as_in_file(one)
+            for one in item.answers
+            if not named & {key(one.text), key(_as_in_file(one))}
+        ]
         if is_beyond_chance(len(item.answers) - len(lacking), item):
             return Doubt(
                 name,
@@ -38,10 +43,12 @@ def unknown_order(
                 f"Another scale needs an {option('order')} of its own.",
             )
     labels = [answer.text for answer in item.answers]
+    are_own = True
     for other in categories:
         # Only a column with mostly the same words is on the same scale.
         if 2 * len(words_of(other) & words_of(item)) > min(len(other.answers), len(item.answers)):
             labels += [answer.text for answer in other.answers]
+            are_own &= words_of(other) == words_of(item)
     labels = sorted({key(label): label for label in labels}.values())
     neither = [label for label in labels if yes_or_no(label) is None]
     is_third = len(neither) == 1 and len(labels) > 2
@@ -53,10 +60,16 @@ def unknown_order(
     if no_answers:
         advice += f" If {listed(no_answers)} means no answer, say {each('missing', no_answers)}."
         in_codebook += f" If {listed(no_answers)} means no answer, move it to the column missing."
+    whose = "They are" if are_own else "Together, the columns with similar labels hold"
     return Doubt(
         name,
         f"Column {name!r} holds labels whose order is unknown.",
-        f"They are {listed(labels, 21)}. {advice} Labels that have no order need a yes/no "
+        f"{whose} {listed(labels, 21)}. {advice} Labels that have no order need a yes/no "
         "column each.",
         in_codebook,
     )
+
+
+def _as_in_file(answer: Answer) -> str:
+    """An answer's text, but "1_yes" where that was labelled "yes"."""
+    return str(answer.value) if without_number(answer.value) == answer.label else answer.text
