@@ -177,7 +177,7 @@ def test_the_summary_counts_gaps_by_column(run, command):
         assert "Left out as missing: 2 ratings" in " ".join(finished.stdout.split())
         return
     expected = "diagnosis (1)" if command == ["rules"] else "q2 (2)"
-    assert f"Missing answers by column: {expected}" in " ".join(finished.stdout.split())
+    assert f"in the rows left out, by column: {expected}" in " ".join(finished.stdout.split())
 
 
 def test_one_stop_names_every_problem_and_its_advice_leads_to_a_result(run, survey, tmp_path):

@@ -1,5 +1,6 @@
 """The default learner: its votes, its certain rules, its costs and its ordered classes."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -238,3 +239,39 @@ def test_a_third_answer_to_a_yes_no_item_is_never_multiplied():
 def test_settings_that_cannot_be_used(given, message):
     with pytest.raises(ps.InputError, match=message):
         ps.RoughClassifier(**given).fit(*graded(0, [-1, 1]))
+
+
+def trial(words):
+    """The first word raises the class."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"arm": rng.choice(words, 300), "age": rng.integers(20, 80, 300)})
+    return X, np.digitize(2 * (X["arm"] == words[0]) + rng.logistic(size=300), [0.5, 1.5])
+
+
+@pytest.mark.parametrize(
+    ("words", "note"),
+    [
+        (["treated", "placebo"], "the sample decided which"),
+        (["placebo", "treated"], "the sample decided which"),
+        (["no", "yes"], "treat lower values as worse"),
+        (["north", "east", "south"], "any of them may raise the class"),
+    ],
+)
+def test_ordered_rules_use_words_in_the_direction_of_the_sample(words, note):
+    model = ps.RoughClassifier(order=[0, 1, 2]).fit(*trial(words))
+    highest = model.predict_proba(pd.DataFrame({"arm": words, "age": 50}))[:, 2]
+    assert highest[0] > highest[1:].max() + 0.2
+    assert any(note in one and "'arm'" in one for one in model.notes_)
+
+
+def test_stated_directions_leave_two_words_without_an_order_to_the_sample():
+    model = ps.RoughClassifier(order=[0, 1, 2], falling=[]).fit(*trial(["placebo", "treated"]))
+    asked = [one for rule in model.rules_ for one in rule.conditions if one.attribute == "arm"]
+    assert {one.value for one in asked} == {"placebo"}
+
+
+def test_a_form_explains_its_counts_only_if_it_prints_some():
+    rules = ps.RoughClassifier(order=[0, 1, 2]).fit(*trial(["treated", "placebo"])).rules_
+    withheld = replace(rules, rules=tuple(rule.without_counts() for rule in rules))
+    texts = [" ".join(repr(one.form()).split()) for one in (rules, withheld)]
+    assert ["The counts in brackets" in text for text in texts] == [True, False]

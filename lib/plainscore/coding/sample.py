@@ -275,7 +275,8 @@ class Sample(Result):
         if left_out := self.rows_read - self.rows_used:
             headline += f" Left out: {counted(left_out, 'row')} ({self.reasons})."
             if len(self.gaps):
-                headline += f" Missing answers by column: {by_column(self.gaps)}."
+                gaps = by_column(self.gaps)
+                headline += f" Missing answers in the rows left out, by column: {gaps}."
         if incomplete := int(self.is_missing.any(axis=-1).sum()):
             headline += f" Kept despite a missing answer: {counted(incomplete, 'row')}."
         return Summary(headline, notes=self.notes)

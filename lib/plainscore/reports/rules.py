@@ -43,10 +43,9 @@ from plainscore.wording import counted, listed, percent
 _SIZES = (2, 3, 5, 8, 13, 21)
 _FEWEST_ROWS = 10
 _LEAST_SUPPORT = 2
-# An interval for the AUC that reaches below this comes near to chance.
 _ON_COSTS = (
-    " Where cases are rare, judge the rules by their sensitivity and specificity at each total, "
-    "and move the decision with --cost-ratio."
+    " Where one class is much more common than the other, judge the rules by their sensitivity "
+    "and specificity at each total, and move the decision with --cost-ratio."
 )
 
 

@@ -511,9 +511,14 @@ class RuleSet(Model):
             for item in self.codebook
         )
         heading = self.heading or default_heading(self[0].outcome, None)
-        small_print = _OF_THE_COUNTS if self.odds else f"{_OF_THE_COUNTS} {_OF_COUNTED_VOTES}"
+        ballot = on_form.ballot(totals, self.deferred, self.regions_in_words)
+        has_counts = any(row.evidence for group in ballot.groups for row in group.rows)
+        sentences = [_OF_THE_COUNTS] if has_counts else []
+        if not self.odds:
+            sentences.append(_OF_COUNTED_VOTES)
         if not all(rule.matched for rule in self):
-            small_print += " For privacy, some counts are withheld."
+            sentences.append("For privacy, some counts are withheld.")
+        small_print = " ".join(sentences)
         if self.about.weighting:
             small_print = "" if self.odds else _OF_WEIGHTED_VOTES
         if self.is_edited:
@@ -528,7 +533,7 @@ class RuleSet(Model):
             risks,
             self.risk_label,
             self._line if risks.has_ranges else None,
-            on_form.ballot(totals, self.deferred, self.regions_in_words),
+            ballot,
             small_print if self.codebook else "",
         )
         notes = tuple(note for note in self.notes if note not in self.notes_off_the_form)
