@@ -138,15 +138,6 @@ class FittedColumns:
         return pd.DataFrame(table).set_axis(self.names, axis=1)
 
 
-def without_refused(labels: Array, is_refused: Array) -> Array:
-    """Predicted labels, with NaN for the rows that get no result."""
-    if not is_refused.any():
-        return labels
-    labels = labels.astype(float if labels.dtype.kind in "iuf" else object)
-    labels[is_refused] = np.nan
-    return labels
-
-
 def identifier_notes(sample: Sample, used: Collection[Any]) -> list[str]:
     """A note on the plain columns in a model that may only number the rows."""
     if sample.origin is None or len(sample) < ENOUGH_ROWS:

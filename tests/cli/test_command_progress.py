@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+import plainscore as ps
+
 # A command whose counted work lasts for several reports.
 SLOW = """
 import time
@@ -46,6 +48,18 @@ def test_a_log_gets_a_first_line_unless_it_is_quiet_or_holds_the_json(
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=errors, text=True, check=True)
     assert json.loads(done.stdout) == {"done": True}
     assert (done.stderr or "").rpartition("] ")[2] == said
+
+
+def test_to_apply_a_model_does_not_wait_for_the_libraries_that_fit_it(survey, export, tmp_path):
+    ps.ShortScore().fit(survey[["q1", "q2"]], survey["ill"]).save(tmp_path / "m.json")
+    words = ["apply", str(tmp_path / "m.json"), str(export), "--out", str(tmp_path / "out.csv")]
+    script = (
+        "import sys; from plainscore.cli import main;"
+        f"main({words!r}, standalone_mode=False); "
+        "sys.exit('sklearn' in sys.modules or 'scipy.stats' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    assert (tmp_path / "out.csv").exists()
 
 
 def test_a_run_that_draws_nothing_does_not_wait_for_matplotlib():

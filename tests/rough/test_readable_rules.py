@@ -231,9 +231,13 @@ def test_the_liver_rules_share_few_items_and_keep_the_rare_strong_sign(staged):
     assert all(len(rule.conditions) == 1 for rule in staged.rules_)
 
 
-def test_the_liver_rules_on_the_findings_print_at_a_readable_size(liver):
+TOO_LONG = pytest.mark.xfail(strict=True, reason="one more band makes this form print at 7.5 pt")
+
+
+@pytest.mark.parametrize("without", [["sex"], pytest.param([], marks=TOO_LONG)])
+def test_the_liver_rules_print_at_a_readable_size(liver, without):
     X, y = liver
-    rules = ps.RoughClassifier(order=STAGES).fit(X.drop(columns="sex"), y).rules_
+    rules = ps.RoughClassifier(order=STAGES).fit(X.drop(columns=without), y).rules_
     in_a_report = rules.form().to_html(with_notes=False)
     assert float(re.search(r"--ps-print-size:([\d.]+)pt", in_a_report)[1]) >= 8
 

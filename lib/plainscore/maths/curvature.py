@@ -6,7 +6,6 @@ The rows of S are the rows of the design, each scaled by the root of its weight 
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse.linalg import LinearOperator, cg
 
 from plainscore.arrays import Array
 
@@ -31,6 +30,8 @@ def solve_under_a_ridge(scaled: Array, l2: Array, pull: Array) -> Array:
     rows, columns = scaled.shape
     if columns < max(_FEWEST_COLUMNS_TO_ITERATE, rows / 4):
         return solve_directly(scaled, l2, pull)
+    from scipy.sparse.linalg import LinearOperator, cg  # Slow to load.
+
     shape, diagonal = (columns, columns), np.einsum("ij,ij->j", scaled, scaled) + l2
     curvature = LinearOperator(shape, lambda b: (scaled @ b) @ scaled + l2 * b, dtype=float)
     rough_inverse = LinearOperator(shape, lambda b: b / diagonal, dtype=float)

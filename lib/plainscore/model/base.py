@@ -231,3 +231,12 @@ def warn_of_refusal(problems: pd.Series) -> None:
             "row, and validate accepts a table that has such rows.",
             stacklevel=4,
         )
+
+
+def without_refused(labels: Array, is_refused: Array) -> Array:
+    """Predicted labels, with NaN for the rows that get no result."""
+    if not is_refused.any():
+        return labels
+    labels = labels.astype(float if labels.dtype.kind in "iuf" else object)
+    labels[is_refused] = np.nan
+    return labels

@@ -22,10 +22,10 @@ from plainscore.coding.outcomes.reading import read_yes_no
 from plainscore.coding.outcomes.yes_no import YesNo, plain_case
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError, require_choice, require_count
-from plainscore.estimator import Classifier, FittedColumns, identifier_notes, without_refused
+from plainscore.estimator import Classifier, FittedColumns, identifier_notes
 from plainscore.evaluation.confusion import Confusion, confusion
 from plainscore.files.cells import spelled
-from plainscore.model.base import require_no_refusal, warn_of_refusal
+from plainscore.model.base import require_no_refusal, warn_of_refusal, without_refused
 from plainscore.model.development import Development
 from plainscore.model.risks import rows_for_risks
 from plainscore.options import as_list, option

@@ -18,11 +18,11 @@ from plainscore.coding.inputs import classes_of
 from plainscore.coding.item import Item
 from plainscore.coding.rare_levels import person_of_each_row
 from plainscore.coding.sample import Sample
-from plainscore.estimator import Classifier, FittedColumns, identifier_notes, without_refused
+from plainscore.estimator import Classifier, FittedColumns, identifier_notes
 from plainscore.evaluation.roc.tally import NO_SCORE
 from plainscore.files.cells import spelled
 from plainscore.model.about import About
-from plainscore.model.base import refusal, require_no_refusal, warn_of_refusal
+from plainscore.model.base import refusal, require_no_refusal, warn_of_refusal, without_refused
 from plainscore.model.development import Development, development_label
 from plainscore.model.risks import RiskTable, rows_for_risks
 from plainscore.model.turning import both_ends_notes

@@ -14,10 +14,10 @@ from plainscore.coding.codebook import CodedRows
 from plainscore.coding.item import Value
 from plainscore.coding.outcomes.ordered import classes_in_words, threshold_names
 from plainscore.errors import InputError
-from plainscore.estimator import without_refused
 from plainscore.evaluation.usefulness.ordered import chance_columns
 from plainscore.files.cells import spelled
 from plainscore.maths.proportional_odds import OrderedLine, median_class, or_higher
+from plainscore.model.base import without_refused
 from plainscore.model.form.class_table import ClassRow, ClassTable
 from plainscore.model.form.form import Form
 from plainscore.model.printed_risks import PrintedRisks

@@ -20,9 +20,9 @@ from plainscore.coding.outcomes.ordered import Ordered
 from plainscore.coding.outcomes.weighting import worth_of_a_row
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError, require_count
-from plainscore.estimator import without_refused
 from plainscore.files.cells import spelled
 from plainscore.maths.proportional_odds import median_class
+from plainscore.model.base import without_refused
 from plainscore.options import as_list
 from plainscore.scores.card.line import Line
 from plainscore.scores.card.ordered import OrderedCard

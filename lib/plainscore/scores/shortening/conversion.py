@@ -8,8 +8,6 @@ quadratic curve in the short total that never falls.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.stats import betabinom
 
 from plainscore.arrays import Floats
 
@@ -37,6 +35,10 @@ def conversion_table(
     The items were chosen to fit these people, so new people vary more around the curve. Their
     variance is ``inflation`` times as large.
     """
+    # These are slow to load, and a saved form does not need them.
+    from scipy.optimize import minimize
+    from scipy.stats import betabinom
+
     lowest, trials = rest_ends[0], round((rest_ends[1] - rest_ends[0]) / step)
     pairs, people = np.unique([short, (rest - lowest) / step], axis=1, return_counts=True)
 
