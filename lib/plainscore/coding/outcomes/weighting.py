@@ -129,9 +129,14 @@ def worth_of_a_row(residuals: Array, weights: Array, units: Array | None) -> flo
     """
     influence = weights * residuals
     worth = float(influence @ residuals / max(influence @ influence, 1e-300))
+    return worth / effect_of_units(residuals, weights, units)
+
+
+def effect_of_units(residuals: Array, weights: Array, units: Array | None) -> float:
+    """The design effect of rows that share a unit, apart from that of unequal weights."""
     if units is None:
-        return worth
-    return worth / float(design_effect(influence, np.unique(units, return_inverse=True)[1]))
+        return 1.0
+    return float(design_effect(weights * residuals, np.unique(units, return_inverse=True)[1]))
 
 
 def size_in_regression(is_case: Array, weights: Array) -> float:

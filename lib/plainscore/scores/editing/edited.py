@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from plainscore.arrays import Array
-from plainscore.coding.outcomes.weighting import worth_of_a_row
+from plainscore.coding.outcomes.weighting import effect_of_units
 from plainscore.coding.rare_levels import independent_units
 from plainscore.coding.sample import MISSING_ANSWER, Sample
 from plainscore.coding.selection import select
@@ -160,8 +160,7 @@ class EditedScore(Result):
         outcome = yes_no_of(people)
         residuals, weights = outcome.is_case - outcome.share, outcome.weights
         # The test allows for unequal weights itself, so only the loss from shared units is given.
-        worth = worth_of_a_row(residuals, weights, independent_units(people))
-        worth /= worth_of_a_row(residuals, weights, None)
+        worth = 1 / effect_of_units(residuals, weights, independent_units(people))
         return row_misfit_notes(card, self._totals, outcome.is_case, weights, worth)
 
     def save(self, path: str | PathLike[str]) -> None:

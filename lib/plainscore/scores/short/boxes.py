@@ -110,7 +110,7 @@ class Binned:
             self.is_case = self.target = outcome.is_case[rows]
             self.variance = self.mean(self.is_case) * (1 - self.mean(self.is_case))
         self.person_of = None if boxes.person_of is None else boxes.person_of[rows]
-        units = None if boxes.unit_of is None else boxes.unit_of[rows]
+        self.units = units = None if boxes.unit_of is None else boxes.unit_of[rows]
         self.worth = worth_of_a_row(self.target - self.mean(self.target), self.weights, units)
 
         bins = boxes.values.copy()

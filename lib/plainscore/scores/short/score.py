@@ -17,7 +17,7 @@ from plainscore.coding.codebook import Codebook
 from plainscore.coding.inputs import as_sample
 from plainscore.coding.item import CATEGORY, Answer, Item
 from plainscore.coding.outcomes.ordered import Ordered
-from plainscore.coding.outcomes.weighting import worth_of_a_row
+from plainscore.coding.outcomes.weighting import effect_of_units
 from plainscore.coding.sample import Sample
 from plainscore.errors import InputError, require_count
 from plainscore.files.cells import spelled
@@ -197,7 +197,7 @@ class ShortScore(TotalScore):
         coded, binned = sample.coded_for(self._card.codebook), candidates.binned
         # It allows for unequal weights itself, so only the loss from shared units is passed on.
         residuals = binned.is_case - binned.mean(binned.is_case)
-        worth = binned.worth / worth_of_a_row(residuals, binned.weights, None)
+        worth = 1 / effect_of_units(residuals, binned.weights, binned.units)
         misfit = misfit_notes(self._card, coded, outcome.is_case, outcome.weights, worth)
         self.notes_ = (*self.notes_, *misfit)
         self._card = replace(self._card, notes=self.notes_)

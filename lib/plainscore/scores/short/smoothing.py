@@ -5,7 +5,7 @@ each box. The penalties come from the marginal likelihood, so nothing is random.
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -83,12 +83,16 @@ class _Fit(NamedTuple):
 def _ridge(binned: Binned, X: Array, l2: Array, start: Array | None = None) -> _Fit:
     """A logistic regression; or for classes in order, one with proportional odds."""
     own, weights, classes = X[binned.rows], binned.weights, binned.ordered_classes
-    rough: dict[str, Any] = {"tolerance": _TOLERANCE, "solve": solve_under_a_ridge}
+    solve = solve_under_a_ridge
     if classes is None:
-        b = newton(own, binned.is_case, 0 * l2, l2, counts=weights, start=start, **rough)
+        b = newton(
+            own, binned.is_case, 0 * l2, l2, _TOLERANCE, counts=weights, start=start, solve=solve
+        )
         fitted = expit(own @ b)
         return _Fit(b, expit(X @ b), binned.is_case - fitted, fitted * (1 - fitted))
-    intercepts, b = fit_proportional_odds(own[:, 1:], classes, weights, l2[1:], **rough)
+    intercepts, b = fit_proportional_odds(
+        own[:, 1:], classes, weights, l2[1:], _TOLERANCE, solve=solve
+    )
     linear, ranks = X[:, 1:] @ b, np.unique(binned.target)
     risks = class_chances(intercepts, linear) @ (ranks - ranks[0]) / np.ptp(ranks)
     residuals = residuals_and_information(intercepts, linear[binned.rows], classes)
