@@ -186,7 +186,7 @@ class LengthChoice:
                 f"within {tolerance:g} of its cross-validated {measure}."
             )
         if self.search.max_items == 1:
-            return "A score of 1 item is recommended. No longer score was possible."
+            return "A score of 1 item is recommended. Longer scores were not tried."
         return (
             f"A score of {counted(items, 'item')} is recommended, because it is the shortest "
             f"score whose cross-validated {measure} is within {tolerance:g} of the best score of "
